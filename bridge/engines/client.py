@@ -22,6 +22,13 @@ def describe(spec: Spec) -> Accepts:
     return accepts
 
 
+def weka_folds(outcome: Ints, n_folds: int, seed: int) -> list[tuple[Ints, Ints]]:
+    """Each fold's training and test rows, in order, as under Weka's ``-x n_folds -s seed``."""
+    with POOL.lease(Runtime.of("weka")) as worker:
+        folds: list[tuple[Ints, Ints]] = worker.call("special", "folds", outcome, n_folds, seed)
+    return folds
+
+
 def evaluate(
     token: str,
     table: Table,

@@ -4,6 +4,7 @@ import os
 import time
 from collections import OrderedDict
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -40,6 +41,10 @@ class Service:
 
     def describe(self, spec: Spec) -> Accepts:
         return self._adapter.describe(spec)
+
+    def special(self, method: str, *arguments: Any) -> Any:
+        """Call a method that this runtime's adapter alone has."""
+        return getattr(self._adapter, method)(*arguments)
 
     def hold_table(self, token: str, table: Table) -> None:
         while sum(held.inputs.values.nbytes for held in self._tables.values()) > KEPT_TABLE_BYTES:

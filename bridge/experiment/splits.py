@@ -17,7 +17,7 @@ GIVEN = "folds"
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Positions of the training rows and the test rows, each in rising order."""
+    """Positions of the training rows and the test rows, in the order that learners get them."""
 
     scheme: str
     number: int

@@ -1,20 +1,18 @@
 """The selection study: six datasets, 25 pools of five Weka learners, and eight selection methods."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import pandas as pd
 
 from bridge.analysis.metrics import score_table
-from bridge.data.dataset import Dataset
 from bridge.errors import InputError
 from bridge.experiment.folder import publish
 from bridge.experiment.options import RunOptions
 from bridge.experiment.plan import Task
 from bridge.experiment.run import Run
 from bridge.experiment.runner import run_experiment
-from bridge.experiment.splits import Split, derive_seed, make_splits
 from bridge.learners.learner import as_protocol
 from bridge.learners.naming import split_list
 from bridge.learners.selector_rows import METHODS
@@ -23,9 +21,10 @@ from bridge.report.selection import write_report
 from bridge.selection.region import DEFAULT_SIZE
 from bridge.studies import selection_claims, selection_tables
 from bridge.studies.benchmark_plan import load_datasets
-from bridge.studies.selection_design import DATASETS, FOLDS, QUICK, base_learners, published
+from bridge.studies.selection_design import DATASETS, QUICK, base_learners, published
 from bridge.studies.selection_outcomes import Outcomes, replay
 from bridge.studies.selection_regions import min_max_scaled, pack_regions
+from bridge.studies.selection_splits import halved_splits
 
 MAX_REPEATS = 50
 _DEFAULT_OPTIONS = RunOptions()
@@ -81,18 +80,14 @@ def replicate_selection(
     loaded, unavailable = load_datasets(_names(datasets, quick), checked, required=datasets is not None)
     if checked == "paper":
         loaded = [min_max_scaled(dataset) for dataset in loaded]
-    tasks = [
-        Task(dataset, _splits(dataset, repeats, options.seed), base_learners(dataset.name, checked))
-        for dataset in loaded
-    ]
     cap = None if checked == "paper" else DEFAULT_SIZE
-    regions = {
-        task.dataset.name: [
-            pack_regions(task.dataset, split, checked, cap, options.seed) for split in task.splits
-        ]
-        for task in tasks
-    }
+    tasks, regions = [], {}
+    for dataset in loaded:
+        halved = halved_splits(dataset, checked, repeats, options.seed)
+        tasks.append(Task(dataset, [each.split for each in halved], base_learners(dataset.name, checked)))
+        regions[dataset.name] = [pack_regions(dataset, each, checked, cap) for each in halved]
     settings = {"repeats": repeats, "cap": cap, "unavailable": unavailable, "regions": regions}
+    settings["weka_folds"] = checked == "paper"
     return draw(
         run_experiment(
             tasks, study="selection", protocol=checked, options=options, settings=settings, training=True
@@ -123,15 +118,6 @@ def _names(datasets: str | Iterable[str] | None, quick: bool) -> list[str]:
         named = f"The selection study has no dataset {unknown[0]!r}." if names else "No dataset is named."
         raise InputError(f"{named} Choose from {', '.join(DATASETS)}.")
     return list(dict.fromkeys(names))
-
-
-def _splits(dataset: Dataset, repeats: int, seed: int) -> list[Split]:
-    """The first repeat is the same whatever the number of repeats, so its fits are reused."""
-    return [
-        replace(split, number=repeat * FOLDS + split.number)
-        for repeat in range(repeats)
-        for split in make_splits(dataset, ["10cv"], derive_seed(seed, "repeat", repeat) if repeat else seed)
-    ]
 
 
 def _tabulate(run: Run) -> SelectionResult:

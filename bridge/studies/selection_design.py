@@ -39,8 +39,14 @@ def base_learners(dataset: str, protocol: Protocol) -> list[Learner]:
     options, sound = dict(zip(BASES, given, strict=True)), protocol == "sound"
     metric = f"weka.core.{distance}Distance{' -D' * sound}"
     options["IBk"] += f' -A "weka.core.neighboursearch.LinearNNSearch -A \\"{metric}\\""'
-    options["SMO"] += " -M" * sound
     options["MLP"] += " -N 500"
+    if sound:
+        options["SMO"] += " -M"
+    else:
+        # Table 2 sets no seeds, which leaves Weka's own. J48 takes one only with -R.
+        options["SMO"] += " -W 1"
+        options["MLP"] += " -S 0"
+        options["J48"] += " -Q 1" * ("-R" in options["J48"])
     return [
         replace(resolve(BASES[base]), id=learner_id(base, dataset), options=options[base]) for base in BASES
     ]

@@ -1,4 +1,4 @@
-"""The study's validation halves and regions.
+"""The study's regions.
 
 A run keeps no input values, so regions are found before fitting and kept in its settings: one bit for
 each pair of a held-out row and a row of the other half.
@@ -15,10 +15,11 @@ from sklearn.preprocessing import minmax_scale
 from bridge.arrays import Bools, Floats, Ints
 from bridge.data.dataset import Dataset
 from bridge.engines.preparation import prepare
-from bridge.experiment.splits import Split, derive_seed, stratified_folds
+from bridge.experiment.splits import Split
 from bridge.learners.encoding import encode
 from bridge.learners.learner import Protocol
 from bridge.selection.region import RegionFinder, Regions, distance_columns
+from bridge.studies.selection_splits import HalvedSplit
 
 
 def min_max_scaled(dataset: Dataset) -> Dataset:
@@ -27,13 +28,10 @@ def min_max_scaled(dataset: Dataset) -> Dataset:
     return replace(dataset, inputs=pd.DataFrame(values, columns=dataset.inputs.columns))
 
 
-def pack_regions(dataset: Dataset, split: Split, protocol: Protocol, cap: int | None, seed: int) -> str:
-    """Halve the split's test rows, and find each row's region in the other half."""
-    groups = None if dataset.groups is None else dataset.groups[split.test]
-    halves_seed = derive_seed(seed, dataset.name, "halves", split.number)
-    first = stratified_folds(dataset.outcome[split.test], groups, 2, halves_seed)[0]
-    in_first = np.isin(np.arange(len(split.test)), first)
-    points, bits = _points(dataset, split, protocol), [in_first]
+def pack_regions(dataset: Dataset, halved: HalvedSplit, protocol: Protocol, cap: int | None) -> str:
+    """Find each test row's region in the other half."""
+    in_first = np.isin(np.arange(len(halved.split.test)), halved.half)
+    points, bits = _points(dataset, halved.split, protocol), [in_first]
     for tested in (in_first, ~in_first):
         regions = RegionFinder(points[~tested], "adaptive", cap).find(points[tested])
         bits.append(regions.count(np.eye((~tested).sum())).ravel() > 0)

@@ -1,4 +1,8 @@
+import io
+import os
+import shlex
 import shutil
+import subprocess
 from dataclasses import replace
 
 import numpy as np
@@ -11,14 +15,16 @@ from bridge import InputError, RunOptions, redraw, replicate_selection
 from bridge.cli.app import app
 from bridge.data import public
 from bridge.engines import client
+from bridge.engines.java import classpath
 from bridge.experiment.run import Result
-from bridge.experiment.splits import make_splits
 from bridge.learners.encoding import table_of
 from bridge.learners.selector_rows import METHODS
 from bridge.studies import selection_claims, selection_tables
 from bridge.studies.selection import draw
 from bridge.studies.selection_design import DATASETS, base_learners, places, pools, published
-from bridge.studies.selection_regions import pack_regions, unpack_regions
+from bridge.studies.selection_regions import min_max_scaled, pack_regions, unpack_regions
+from bridge.studies.selection_splits import halved_splits
+from tests.ports.tables import write_arff
 from tests.selection import plain
 
 
@@ -43,6 +49,26 @@ def test_selection_csv_is_laid_out_like_the_published_table_and_lies_near_it(wbc
     assert gaps.mean() < 1.0
     assert gaps.max() < 2.5
     assert len(wbc.run.fits) == 50
+
+
+@pytest.mark.parametrize("learner", base_learners("wbc", "paper"), ids=lambda learner: learner.id)
+def test_a_learner_predicts_as_in_the_cross_validation_of_wekas_command_line(
+    wbc, toolchain, tmp_path, learner
+):
+    dataset = min_max_scaled(public.load_public("wbc", protocol="paper", r_library=toolchain.r_library))
+    inputs = dataset.inputs.set_axis(list("abcdefghi"), axis="columns")
+    rows = write_arff(tmp_path / "wbc.arff", inputs.assign(y=pd.Categorical(dataset.outcome)))
+    java = [toolchain.java, "-Dweka.packageManager.offline=true", f"-Duser.home={tmp_path}"]
+    java += ["-cp", os.pathsep.join(classpath(toolchain))]
+    output = "weka.classifiers.evaluation.output.prediction.CSV -distribution -decimals 12"
+    command = [*java, learner.implementation, "-t", rows, "-classifications", output]
+    done = subprocess.run(
+        [*command, *shlex.split(learner.options)], env=toolchain.environment(), capture_output=True, text=True
+    )
+    printed = done.stdout[done.stdout.index("inst#") :].replace("*", "")
+    theirs = pd.read_csv(io.StringIO(printed), header=None, skiprows=1).iloc[:, -2:]
+    ours = [fit.result.test.scores for fit in wbc.run.fits if fit.learner == learner.id]
+    np.testing.assert_allclose(np.concatenate(ours), theirs, atol=1e-9)
 
 
 @pytest.mark.parametrize("pool_id", [3, 21])
@@ -131,9 +157,9 @@ def test_sound_keeps_patients_together_and_caps_regions(tmp_path):
 
 def test_sound_scales_distances_by_the_training_rows(toolchain):
     dataset = public.load_public("wdbc", protocol="sound", r_library=toolchain.r_library)
-    split, values = make_splits(dataset, ["10cv"], 1)[0], dataset.inputs.to_numpy()
-    points = values[split.test] / values[split.train].std(axis=0)
-    for tested, other, regions in unpack_regions(pack_regions(dataset, split, "sound", 7, 1), len(points)):
+    halved, values = halved_splits(dataset, "sound", 1, 1)[0], dataset.inputs.to_numpy()
+    points = values[halved.split.test] / values[halved.split.train].std(axis=0)
+    for tested, other, regions in unpack_regions(pack_regions(dataset, halved, "sound", 7), len(points)):
         expected = [sorted(plain.region(point, points[other], "adaptive", 7)) for point in points[tested]]
         assert regions.members.tolist() == np.concatenate(expected).tolist()
 

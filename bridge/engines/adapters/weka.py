@@ -57,6 +57,12 @@ class WekaAdapter:
     def discard(self, model: Any) -> None:
         pass
 
+    def folds(self, outcome: Ints, n_folds: int, seed: int) -> list[tuple[Ints, Ints]]:
+        # Java's generator reads 48 bits of a seed, so this changes none that fits in a long.
+        found = self._batch.folds(_integers(outcome), int(outcome.max()) + 1, n_folds, seed % 2**48)
+        rows = [np.array(each, dtype=int) for each in found]
+        return list(zip(rows[::2], rows[1::2], strict=True))
+
     def _build(self, spec: Spec) -> Any:
         # Looked up first, because forName would take a misspelt name for part of another.
         try:

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Random;
 import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
 import weka.core.Attribute;
@@ -65,6 +66,29 @@ public final class WekaBatch {
       answer[at++] = ownLabels ? classifier.classifyInstance(row) : likeliest;
     }
     return answer;
+  }
+
+  /**
+   * The rows that Weka's cross-validation trains and tests on, in the order that it uses them: for
+   * each fold, an array of training rows and then one of test rows.
+   */
+  public static int[][] folds(int[] outcome, int classes, int folds, long seed) {
+    double[] numbers = new double[outcome.length];
+    Arrays.setAll(numbers, row -> row);
+    Instances rows = table(header(new int[1], classes), numbers, outcome);
+    Random random = new Random(seed);
+    rows.randomize(random);
+    rows.stratify(folds);
+    int[][] answer = new int[2 * folds][];
+    for (int fold = 0; fold < folds; fold++) {
+      answer[2 * fold] = rowNumbers(rows.trainCV(folds, fold, random));
+      answer[2 * fold + 1] = rowNumbers(rows.testCV(folds, fold));
+    }
+    return answer;
+  }
+
+  private static int[] rowNumbers(Instances rows) {
+    return rows.stream().mapToInt(row -> (int) row.value(0)).toArray();
   }
 
   private static List<String> names(String prefix, int count) {
