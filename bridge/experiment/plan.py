@@ -63,11 +63,11 @@ def plan_jobs(
         code += [composite_code()] if learner.composite else []
         return digest(repr(spec), *code, learner.salt if learner.reusable else uuid.uuid4().hex)
 
-    jobs, tables = [], {}
+    jobs, tables, encoding_code = [], {}, digest_files([Path(encoding.__file__)])
     for task in tasks:
         dataset = task.dataset
         table = encoding.table_of(dataset, protocol)
-        token = digest(dataset.checksum, protocol, digest_files([Path(encoding.__file__)]))
+        token = digest(dataset.checksum, protocol, encoding_code)
         tables[token] = table
         specs = [
             (learner, learner.spec_for(protocol, dataset.classes, dataset.inputs))

@@ -1,7 +1,7 @@
 """Every learner with an id, and the way from what a user wrote to a ``Learner``."""
 
 import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -76,7 +76,7 @@ def _direct(prefix: str, implementation: str) -> Learner:
     if prefix not in PREFIXES:
         raise InputError(f"There is no engine {prefix!r}. Start the name with mlr:, weka: or py:.")
     engine = "h2o" if prefix == "mlr" and implementation.startswith("classif.h2o.") else PREFIXES[prefix]
-    rows = (*BENCHMARK, *ALTERNATIVES, *SELECTION_BASES, *COUNTERPARTS)
+    rows = (*BENCHMARK, *ALTERNATIVES, *SELECTION_BASES, *SELECTORS, *COUNTERPARTS)
     ours = implementation.startswith(("bridge.", "clinbridge.")) or engine != "python"
     twin = next((row for row in rows if ours and row.implementation == implementation), None)
     return Learner(
@@ -87,6 +87,7 @@ def _direct(prefix: str, implementation: str) -> Learner:
         implementation,
         scaled=True,
         port_of=twin.port_of if twin else None,
+        pooled=twin.pooled if twin else False,
         holds_rows=twin.holds_rows if twin else True,
         pair_bytes=twin.pair_bytes if twin else 0,
         reusable=engine != "python",
@@ -105,7 +106,8 @@ def _from_estimator(estimator: Any) -> Learner:
         return learner
     named = _direct("py", f"{kind.__module__}.{kind.__qualname__}")
     pickled = cloudpickle.dumps(clone(estimator, safe=False))
-    return _described(replace(named, id=f"py:{kind.__name__}", pickled=pickled))
+    learner = _described(replace(named, id=f"py:{kind.__name__}", pickled=pickled))
+    return _with_pool(learner, estimator.pool) if learner.pooled else learner
 
 
 def _given(learner: Learner, options: Options) -> Learner:
@@ -116,16 +118,23 @@ def _given(learner: Learner, options: Options) -> Learner:
 
 
 def _with_options(learner: Learner, options: Options) -> Learner:
-    learner = replace(_described(_given(learner, options)), accepts=learner.accepts)
-    if learner.pooled and isinstance(learner.options, Mapping):
-        ports = [member.port_of for member in resolve_all(learner.options["pool"]) if member.port_of]
-        return replace(learner, port_of=f"{' and '.join(ports)}, in its pool" if ports else None)
-    return learner
+    return replace(_described(_given(learner, options)), accepts=learner.accepts)
+
+
+def _with_pool(selector: Learner, pool: object) -> Learner:
+    """A selector is marked as a port if it can give a port's answers."""
+    entries = split_list(pool) if isinstance(pool, str) else pool
+    if not isinstance(entries, Sequence):
+        raise InputError(f"The pool of {selector.id} must list learners, such as [LDA, J48].")
+    ports = dict.fromkeys(member.port_of for member in map(resolve, entries) if member.port_of)
+    return replace(selector, port_of=f"{' and '.join(ports)}, in its pool" if ports else None)
 
 
 def _described(learner: Learner) -> Learner:
     from bridge.engines.client import describe
 
+    if learner.pooled and isinstance(learner.options, Mapping) and "pool" in learner.options:
+        learner = _with_pool(learner, learner.options["pool"])
     try:
         return replace(learner, accepts=describe(learner.spec("paper")))
     except FitError as error:

@@ -84,6 +84,14 @@ class Learner:
         """The part of a fit's memory that grows with the square of the training rows."""
         return self.pair_bytes * float(rows) ** 2
 
+    def require_classes(self, dataset: str, n_classes: int) -> None:
+        """Refuse, before any fit, more classes than it takes."""
+        if n_classes > 2 and not self.accepts.multiclass:
+            raise InputError(
+                f"{self.id} takes two classes, and {dataset} has {n_classes}. Choose another learner, "
+                "or set one class against the rest with --positive."
+            )
+
     def spec(self, protocol: Protocol) -> Spec:
         """What the engine is told under ``protocol``."""
         plain = Spec(self.engine, self.implementation, self.options, self.accepts, pickled=self.pickled)

@@ -1,7 +1,7 @@
 """Compare learners on a user's own tables."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,7 @@ from bridge.analysis.metrics import score_table
 from bridge.analysis.ranking import Ranking
 from bridge.data.check import Check, render_check
 from bridge.data.cohort import Cohort, load_cohort
-from bridge.data.dataset import Dataset
-from bridge.data.options import DataOptions
+from bridge.data.options import DataOptions, overridden
 from bridge.data.readers import Source
 from bridge.errors import InputError
 from bridge.experiment.folder import publish
@@ -95,8 +94,7 @@ def compare(
         How to read the tables: a ``DataOptions``, or its fields, such as ``positive``, ``drop``, ``group``
         and ``folds_from``, as keywords.
     """
-    data, options = data or DataOptions(), options or RunOptions()
-    data = replace(data, target=data.target if target is None else target, **reading)
+    data, options = overridden(data, target, reading), options or RunOptions()
     if schemes is not None and data.folds_from:
         raise InputError("--schemes and --folds-from both say how to split the rows. Give one of them.")
     chosen, rules = as_schemes("10cv" if schemes is None else schemes), as_protocol(protocol)
@@ -105,7 +103,8 @@ def compare(
     datasets = [cohort.dataset for cohort in cohorts]
     for dataset in datasets:
         check_threshold(threshold, dataset.name, dataset.classes)
-        _require_capable(named or [], dataset)
+        for learner in named or ():
+            learner.require_classes(dataset.name, len(dataset.classes))
     # All tables get one set, or their ranks could not be compared.
     fitted = named or default_learners(datasets)
     run = run_experiment(
@@ -159,15 +158,6 @@ def _load(sources: Source | Sequence[Source], data: DataOptions, show: bool) -> 
         if show:
             Console(stderr=True).print(render_check(cohorts[-1].check))
     return cohorts
-
-
-def _require_capable(learners: Sequence[Learner], dataset: Dataset) -> None:
-    unable = [learner.id for learner in learners if not learner.accepts.multiclass]
-    if unable and len(dataset.classes) > 2:
-        raise InputError(
-            f"{dataset.name} has {len(dataset.classes)} classes, and {unable[0]} takes two. Leave it out of "
-            "--learners, or set one class against the rest with --positive."
-        )
 
 
 def _ranking(run: Run, assessments: Sequence[Assessment], scheme: str) -> Ranking:

@@ -1,7 +1,7 @@
 """Fit one learner on a whole table, to keep and to use on new patients."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from rich.console import Console
 
 from bridge.data.cohort import DataOptions, Schema, load_cohort, render_check
 from bridge.data.dataset import Dataset
+from bridge.data.options import overridden
 from bridge.data.readers import Source
 from bridge.digests import digest
 from bridge.engines import client
@@ -111,8 +112,7 @@ def fit(
     show_check
         Print how the table was read on standard error.
     """
-    data = data or DataOptions()
-    data = replace(data, target=data.target if target is None else target, **reading)
+    data = overridden(data, target, reading)
     rules, chosen, seed = as_protocol(protocol), resolve(learner), seed_of(seed)
     if out is not None:
         model_destination(out)
@@ -161,12 +161,8 @@ def checksum_of(dataset: Dataset) -> str:
 
 
 def _require_fitting(learner: Learner, dataset: Dataset) -> None:
-    rows, classes = len(dataset.outcome), len(dataset.classes)
-    if classes > 2 and not learner.accepts.multiclass:
-        raise InputError(
-            f"{learner.id} takes two classes, and {dataset.name} has {classes}. Choose another learner, "
-            "or set one class against the rest with --positive."
-        )
+    learner.require_classes(dataset.name, len(dataset.classes))
+    rows = len(dataset.outcome)
     needed, available = learner.bytes_needed(rows), memory_limit()
     if needed > USABLE_SHARE * available:
         raise InputError(

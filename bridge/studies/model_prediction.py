@@ -11,6 +11,7 @@ from bridge.analysis.clinical import check_threshold
 from bridge.analysis.held_out import called_positive
 from bridge.data.cohort import DataOptions, NewRows, load_for_prediction
 from bridge.data.dataset import Dataset
+from bridge.data.options import overridden
 from bridge.data.readers import Source
 from bridge.data.table import counted, listed
 from bridge.engines.records import Prediction
@@ -74,8 +75,7 @@ def predict(
         How to read the table: a ``DataOptions``, or its fields as keywords. ``keep`` copies columns
         into the table.
     """
-    data = data or DataOptions()
-    data = replace(data, target=data.target if target is None else target, **reading)
+    data = overridden(data, target, reading)
     if report is not None and data.target is None:
         raise InputError("A report needs the true outcomes. Name their column with --target.")
     csv = None if out is None else _table_destination(out, source)

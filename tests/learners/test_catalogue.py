@@ -1,6 +1,8 @@
 import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.pipeline import make_pipeline
 
+import bridge
 from bridge.errors import InputError
 from bridge.learners.catalogue import BENCHMARK_IDS, catalogue, resolve, resolve_all
 from bridge.learners.naming import parse_options
@@ -68,6 +70,7 @@ def test_an_estimator_object_is_a_learner_whose_fits_are_not_reused():
         ("weka:weka.classifiers.trees.J4", "no class"),
         ("weka:weka.classifiers.functions.LinearRegression", "does not predict classes"),
         ("py:no.such.Thing", "No module"),
+        ("OLA(pool=3)", "must list learners"),
         ("spss:tree", "no engine"),
         ([LinearRegression()], "regressor"),
         ([LogisticRegression], "not a learner"),
@@ -82,3 +85,10 @@ def test_a_pool_takes_hyphenated_ids_and_is_marked_if_it_holds_a_port():
     plain, ported = resolve("OLA(pool=[k-NN, 1-R])"), resolve("OLA(pool=[XT, Weka-NB])")
     assert (plain.options["pool"], plain.port_of) == (["k-NN", "1-R"], None)
     assert ported.port_of == "Weka ExtraTree, in its pool"
+
+
+def test_a_selector_given_as_an_object_is_marked_too():
+    pool = ["LDA", bridge.Classifier("XT"), make_pipeline(LogisticRegression())]
+    assert resolve(bridge.DynamicSelector(pool)).port_of == "Weka ExtraTree, in its pool"
+    assert resolve(bridge.DynamicSelector("LDA,J48")).port_of is None
+    assert resolve("py:bridge.selection.selector.DynamicSelector(pool=[XT, LDA])").port_of

@@ -74,6 +74,8 @@ def test_groups_keep_it_from_trusting_members_that_memorise_patients():
         return np.abs(TunedBoosting().fit(X, y, **given).predict_proba(new)[:, 1] - y.mean()).mean()
 
     assert confidence(groups=groups) < 0.2 < 0.3 < confidence()
+    wrapped = bridge.Classifier(TunedBoosting()).fit(X, y, groups=groups)
+    assert np.abs(wrapped.predict_proba(new)[:, 1] - y.mean()).mean() < 0.2
 
 
 @pytest.mark.parametrize("learner", ["LR", "HGB", "ET", "ensemble"])

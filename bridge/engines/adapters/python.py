@@ -8,6 +8,7 @@ from typing import Any
 import cloudpickle
 import numpy as np
 from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
 
 from bridge.arrays import Floats, Ints
 from bridge.engines.records import Accepts, Matrix, Spec, Table
@@ -51,12 +52,13 @@ class PythonAdapter:
                 estimator.set_params(**{name: seed})
             elif name.split("__")[-1] == "class_weight" and isinstance(value, Mapping) and spec.classes:
                 estimator.set_params(**{name: _by_code(value, spec.classes)})
+        rows = table.inputs.values
         if spec.composite:
-            estimator.fit(_frame(table.inputs), table.outcome, groups=table.groups)
+            rows = _frame(table.inputs)
         elif spec.columns and any(type(part).__name__ == "ColumnTransformer" for part in parameters.values()):
-            estimator.fit(_named(table.inputs, spec.columns), table.outcome)
-        else:
-            estimator.fit(table.inputs.values, table.outcome)
+            rows = _named(table.inputs, spec.columns)
+        grouped = table.groups is not None and has_fit_parameter(estimator, "groups")
+        estimator.fit(rows, table.outcome, **{"groups": table.groups} if grouped else {})
         return estimator, spec.composite
 
     def predict(self, model: tuple[Any, bool], inputs: Matrix) -> tuple[Floats | None, Ints | None]:
