@@ -14,7 +14,7 @@ from bridge.arrays import Floats
 from bridge.data.dataset import as_numbers
 from bridge.learners.estimator import TableClassifier, seed_of
 from bridge.selection.ensemble_blend import as_pipeline, fit_blend
-from bridge.selection.ensemble_members import boosting, logistic, members_for
+from bridge.selection.ensemble_members import boosting, fit_members, logistic
 from bridge.selection.ensemble_tuning import Training
 
 
@@ -89,7 +89,7 @@ class Ensemble(SelfTuning):
 
     def _fit(self, training: Training) -> Any:
         training = replace(training, refit=not training.large)
-        members = {name: member(training) for name, member in members_for(training).items()}
+        members = fit_members(training)
         held_out = np.array([member.held_out for member in members.values()])
         blend = fit_blend(held_out, training)
         self.weights_ = pd.Series(blend.weights, index=list(members))

@@ -103,7 +103,7 @@ def test_awkward_columns_and_a_class_of_one_row(large, light, monkeypatch):
 
 def test_groups_that_allow_no_inner_split_give_an_equal_vote(light):
     X, y, _ = nonlinear(60, 0)
-    np.testing.assert_allclose(Ensemble().fit(X, y, groups=y).weights_, 1 / 8)
+    np.testing.assert_allclose(Ensemble().fit(X, y, groups=y).weights_, 1 / 10)
 
 
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 12)), min_size=2, max_size=60))
