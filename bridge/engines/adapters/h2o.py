@@ -28,6 +28,12 @@ REPEATABLE: dict[str, dict[str, Any]] = {
     "drf": {"score_tree_interval": 1_000_000},
     "deeplearning": {"reproducible": True, "score_interval": 1e6},
 }
+# Compiled in the background, deep learning's weight update mostly comes out half as fast, for the life of
+# the JVM. Waiting for the compiler gives the fast code every time, and the same predictions.
+STEADY_COMPILING = (
+    "-XX:CompileCommand=quiet",
+    "-XX:CompileCommand=BackgroundCompilation,hex.deeplearning.*::*,false",
+)
 
 
 class H2oAdapter:
@@ -36,6 +42,7 @@ class H2oAdapter:
         jpype.startJVM(
             "-Dsys.ai.h2o.ext.core.toggle.XGBoost=false",
             "-Dlog4j2.disable.jmx=true",
+            *STEADY_COMPILING,
             classpath=classpath,
             convertStrings=True,
         )
