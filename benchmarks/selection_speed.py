@@ -17,7 +17,9 @@ import numpy as np
 import psutil
 from deslib_environment import deslib_python
 from sklearn.datasets import make_classification
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
@@ -42,7 +44,7 @@ def weka_pool() -> list[Any]:
 
 
 def sklearn_pool() -> list[Any]:
-    """The same five kinds of learner. The slowest comes first, and so is chosen most: our worst case."""
+    """The same five kinds of learner. The slowest comes first, and so wins the ties and is chosen most."""
     perceptron = MLPClassifier(17, max_iter=100, random_state=1)
     tree = DecisionTreeClassifier(min_samples_leaf=2, random_state=1)
     return fitted([SVC(), perceptron, GaussianNB(), tree, KNeighborsClassifier(8)])
@@ -50,6 +52,12 @@ def sklearn_pool() -> list[Any]:
 
 def tree_pool() -> list[Any]:
     return fitted([DecisionTreeClassifier(max_features=0.5, random_state=seed) for seed in range(10)])
+
+
+def forest_pool() -> list[Any]:
+    """Our worst case: the first learner takes most of the time, and the learners seldom disagree."""
+    forest = RandomForestClassifier(random_state=1)
+    return fitted([forest, GaussianNB(), LogisticRegression(), KNeighborsClassifier()])
 
 
 def fitted(pool: list[Any]) -> list[Any]:
@@ -123,8 +131,10 @@ def speed() -> None:
     weka, five, trees = weka_pool(), sklearn_pool(), tree_pool()
     jobs = [
         ("One OLA prediction", one_prediction, "5 Weka", weka, 5_000, 10_000),
-        ("One OLA prediction", one_prediction, "5 scikit-learn", five, 5_000, 10_000),
+        ("One OLA prediction", one_prediction, "5 scikit-learn, SVC last", five[::-1], 5_000, 10_000),
         ("One OLA prediction", one_prediction, "10 trees", trees, 5_000, 10_000),
+        ("One OLA prediction", one_prediction, "5 scikit-learn, SVC first", five, 5_000, 10_000),
+        ("One OLA prediction", one_prediction, "4 scikit-learn, forest first", forest_pool(), 5_000, 10_000),
         ("25 pools, OLA and LCA", grid, "5 Weka", weka, 500, 1_000),
         ("25 pools, OLA and LCA", grid, "5 scikit-learn", five, 5_000, 10_000),
     ]

@@ -22,6 +22,8 @@ from bridge.learners.naming import split_list
 # Models that predict a row in about the time it takes to measure its distance to this many others.
 _QUICK_MODELS = ("tree", "linear_model", "naive_bayes", "discriminant_analysis", "neural_network")
 _QUICK_COST = 250
+# What else a search costs for each row, in the same unit.
+_SEARCH_COST = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +113,7 @@ def quicker_to_ask_all(members: Sequence[Member], n_validation: int) -> bool:
     frozen = [each.estimator.estimator for each in members if isinstance(each.estimator, FrozenEstimator)]
     modules = tuple(f"sklearn.{name}" for name in _QUICK_MODELS)
     quick = sum(type(model).__module__.startswith(modules) for model in frozen)
-    return quick == len(members) and quick * _QUICK_COST <= n_validation
+    return quick == len(members) and quick * _QUICK_COST <= n_validation + _SEARCH_COST
 
 
 def _unfitted(entry: Any, seed: int) -> tuple[str, Any]:
