@@ -174,7 +174,7 @@ def _size_notes(dataset: Dataset) -> Iterator[str]:
         if cases < FOLDS and dataset.folds is None:
             yield (
                 f"The class {name!r} has only {counted(cases, noun)}: too few for {FOLDS} folds. "
-                "Use --schemes 5x2cv, and expect wide intervals."
+                "To compare learners, use --schemes 5x2cv and expect wide intervals."
             )
     if constant := [name for name, column in dataset.inputs.items() if _is_constant(column)]:
         yield f"No learner can use a column with a single value: {listed(constant)}."

@@ -48,7 +48,7 @@ def read_input(column: Column, kind: Kind, numbers: Numbers) -> Input:
 
 
 def _numeric(column: Column, numbers: Numbers) -> Input:
-    values = numbers.of(column)
+    values = numbers.as_input(column)
     read_as, unit = "numbers", ""
     if values is not column.plain:
         unit = column.readings.unit

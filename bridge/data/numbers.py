@@ -11,6 +11,9 @@ from bridge.arrays import Floats
 from bridge.data.column import Column
 from bridge.errors import InputError
 
+# Trees work in single precision, which ends just above this.
+LARGEST = 1e38
+
 
 class Numbers:
     """Reads the numeric columns of one file.
@@ -39,6 +42,17 @@ class Numbers:
         if not column.stores_numbers and readings.in_doubt.any() and self._mark(column) == ",":
             first, second = second, first
         values: Floats = column.by_row(np.where(np.isnan(first), second, first), np.nan)
+        return values
+
+    def as_input(self, column: Column) -> Floats:
+        """As ``of``, but a number too large for the learners is an error too."""
+        values = self.of(column)
+        if (huge := np.abs(values) > LARGEST).any():
+            cells = column.cite(np.isin(np.arange(len(column.distinct)), column.codes[huge]))
+            raise InputError(
+                f"{column} has {cells}, beyond the ±{LARGEST:g} that learners can hold. Rescale the column, "
+                "or if these are codes, declare them with --missing."
+            )
         return values
 
     def _points_in_doubt(self, column: Column) -> bool:

@@ -107,7 +107,7 @@ def _positions(column: Column, field: Field) -> Ints:
 def _conform(column: Column, field: Field, numbers: Numbers, notes: list[str]) -> Floats | pd.Categorical:
     values: Floats | pd.Categorical
     if field.levels is None:
-        values = numbers.of(column)
+        values = numbers.as_input(column)
         unit = "" if values is column.plain else column.readings.unit
         if unit != field.unit and not np.isnan(values).all():
             raise InputError(

@@ -16,13 +16,13 @@ from bridge.learners.originals import with_added_originals
 from bridge.learners.selector_rows import SELECTORS
 
 BENCHMARK_IDS = tuple(learner.id for learner in BENCHMARK)
+_OTHERS = (*ALTERNATIVES, *SELECTION_BASES, *BEYOND_PAPERS, *SELECTORS, *COUNTERPARTS)
 PREFIXES: dict[str, Engine] = {"mlr": "r", "weka": "weka", "py": "python"}
 
 
 def catalogue() -> list[Learner]:
     """All learners. Where the user has added an original, it has the id and ours is ``ID-port``."""
-    others = (*ALTERNATIVES, *SELECTION_BASES, *BEYOND_PAPERS, *SELECTORS, *COUNTERPARTS)
-    return [*with_added_originals(BENCHMARK), *others]
+    return [*with_added_originals(BENCHMARK), *_OTHERS]
 
 
 def resolve(learner: str | Learner | Any, options: Options | None = None) -> Learner:
@@ -50,8 +50,13 @@ def resolve(learner: str | Learner | Any, options: Options | None = None) -> Lea
 
 
 def resolve_all(learners: str | Iterable[str | Learner | Any]) -> list[Learner]:
-    """Resolve a list, or one comma-separated text."""
-    found = [resolve(item) for item in (split_list(learners) if isinstance(learners, str) else learners)]
+    """Resolve a list, or one comma-separated text. Objects that share a name get their place in the list."""
+    items = split_list(learners) if isinstance(learners, str) else list(learners)
+    found = [resolve(item) for item in items]
+    ids = [learner.id.lower() for learner in found]
+    for at, item in enumerate(items):
+        if ids.count(ids[at]) > 1 and not isinstance(item, str | Learner):
+            found[at] = replace(found[at], id=f"{found[at].id}#{at + 1}")
     ids = [learner.id.lower() for learner in found]
     if repeated := [learner.id for learner in found if ids.count(learner.id.lower()) > 1]:
         raise InputError(f"The learner {repeated[0]} is named twice. Name each once.")
@@ -76,9 +81,7 @@ def _direct(prefix: str, implementation: str) -> Learner:
     if prefix not in PREFIXES:
         raise InputError(f"There is no engine {prefix!r}. Start the name with mlr:, weka: or py:.")
     engine = "h2o" if prefix == "mlr" and implementation.startswith("classif.h2o.") else PREFIXES[prefix]
-    rows = (*BENCHMARK, *ALTERNATIVES, *SELECTION_BASES, *SELECTORS, *COUNTERPARTS)
-    ours = implementation.startswith(("bridge.", "clinbridge.")) or engine != "python"
-    twin = next((row for row in rows if ours and row.implementation == implementation), None)
+    twin = _twin(implementation) if engine != "python" or implementation.startswith("bridge.") else None
     return Learner(
         f"{prefix}:{implementation}",
         implementation,
@@ -87,6 +90,7 @@ def _direct(prefix: str, implementation: str) -> Learner:
         implementation,
         scaled=True,
         port_of=twin.port_of if twin else None,
+        composite=twin.composite if twin else False,
         pooled=twin.pooled if twin else False,
         holds_rows=twin.holds_rows if twin else True,
         pair_bytes=twin.pair_bytes if twin else 0,
@@ -94,9 +98,17 @@ def _direct(prefix: str, implementation: str) -> Learner:
     )
 
 
+def _twin(implementation: str) -> Learner | None:
+    """The catalogue's row for this class. One of ours may go by its short name, as ``bridge.Ensemble``."""
+    for row in (*BENCHMARK, *_OTHERS):
+        if implementation in (row.implementation, f"bridge.{row.implementation.rpartition('.')[2]}"):
+            return row
+    return None
+
+
 def _from_estimator(estimator: Any) -> Learner:
     import cloudpickle
-    from sklearn.base import clone
+    from sklearn.base import BaseEstimator, clone
 
     kind = type(estimator)
     if isinstance(estimator, type) or not hasattr(estimator, "fit"):
@@ -106,7 +118,8 @@ def _from_estimator(estimator: Any) -> Learner:
         return learner
     named = _direct("py", f"{kind.__module__}.{kind.__qualname__}")
     pickled = cloudpickle.dumps(clone(estimator, safe=False))
-    learner = _described(replace(named, id=f"py:{kind.__name__}", pickled=pickled))
+    title = " ".join(repr(estimator).split()) if isinstance(estimator, BaseEstimator) else named.title
+    learner = _described(replace(named, id=f"py:{kind.__name__}", title=title, pickled=pickled))
     return _with_pool(learner, estimator.pool) if learner.pooled else learner
 
 
@@ -127,7 +140,10 @@ def _with_pool(selector: Learner, pool: object) -> Learner:
     if not isinstance(entries, Sequence):
         raise InputError(f"The pool of {selector.id} must list learners, such as [LDA, J48].")
     ports = dict.fromkeys(member.port_of for member in map(resolve, entries) if member.port_of)
-    return replace(selector, port_of=f"{' and '.join(ports)}, in its pool" if ports else None)
+    # A pipeline is given the selector's table as it is, and few can take categories or missing values.
+    composite = not any(hasattr(entry, "steps") for entry in entries)
+    port_of = f"{' and '.join(ports)}, in its pool" if ports else None
+    return replace(selector, composite=composite, port_of=port_of)
 
 
 def _described(learner: Learner) -> Learner:

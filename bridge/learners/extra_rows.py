@@ -2,17 +2,19 @@
 
 from bridge.learners.learner import ANYTHING, NUMBERS, Learner
 
+# None lets each fit take the seed that the run gives it.
+_SEEDED = {"random_state": None}
 # LR and HGB are composite because their inner splits need the rows' groups.
 # fmt: off
 BEYOND_PAPERS = (
     Learner("LR", "Regularised logistic regression", "probability", "python",
-            "bridge.selection.ensemble.TunedLogistic", ANYTHING, composite=True, cost=0.1),
+            "bridge.selection.ensemble.TunedLogistic", ANYTHING, options=_SEEDED, composite=True, cost=0.1),
     Learner("HGB", "Histogram gradient boosting", "ensemble", "python",
-            "bridge.selection.ensemble.TunedBoosting", ANYTHING, composite=True, cost=0.3),
+            "bridge.selection.ensemble.TunedBoosting", ANYTHING, options=_SEEDED, composite=True, cost=0.3),
     Learner("ET", "Extra trees", "ensemble", "python", "sklearn.ensemble.ExtraTreesClassifier", NUMBERS,
             options={"n_estimators": 200, "min_samples_leaf": 2, "max_leaf_nodes": 4096},
             cost=0.2, growth=1.1),
     Learner("ensemble", "Calibrated blend of diverse learners", "ensemble", "python",
-            "bridge.selection.ensemble.Ensemble", ANYTHING, composite=True, cost=2),
+            "bridge.selection.ensemble.Ensemble", ANYTHING, options=_SEEDED, composite=True, cost=2),
 )
 # fmt: on

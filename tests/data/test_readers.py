@@ -80,6 +80,7 @@ def test_another_encoding_is_named(tmp_path):
         (f'{HEADER}\n50,27,None,"no\n{BODY}', "line 2: a quotation mark"),
         (f'{HEADER}\n50,27,"None,no\n50,27,"None,no\n{BODY}', "line 2: a quotation mark"),
         (f"Title\n{HEADER}\n\n50,<0.01,None,no\n{BODY}", r"'<0.01' \(line 4\).*--missing"),
+        (f"{HEADER}\n50,1e40,None,no\n{BODY}", r"'1e40' \(line 2\), beyond"),
         (f"{HEADER}\n50,inf,None,no\n{BODY}", r"'inf' \(line 2\)"),
         (f"{HEADER}\n50,None,None,no\n{BODY}", r"'None' \(line 2\)"),
     ],

@@ -87,6 +87,12 @@ def test_a_pool_takes_hyphenated_ids_and_is_marked_if_it_holds_a_port():
     assert ported.port_of == "Weka ExtraTree, in its pool"
 
 
+def test_objects_of_one_class_are_numbered_and_described():
+    found = resolve_all(["LDA", LogisticRegression(), LogisticRegression(C=2)])
+    assert [learner.id for learner in found] == ["LDA", "py:LogisticRegression#2", "py:LogisticRegression#3"]
+    assert found[2].title == "LogisticRegression(C=2)"
+
+
 def test_a_selector_given_as_an_object_is_marked_too():
     pool = ["LDA", bridge.Classifier("XT"), make_pipeline(LogisticRegression())]
     assert resolve(bridge.DynamicSelector(pool)).port_of == "Weka ExtraTree, in its pool"

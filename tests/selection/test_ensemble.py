@@ -7,6 +7,8 @@ from scipy.special import expit, logit, softmax
 from sklearn.datasets import load_wine
 from sklearn.dummy import DummyClassifier
 from sklearn.metrics import log_loss, roc_auc_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import bridge
@@ -99,6 +101,31 @@ def test_awkward_columns_and_a_class_of_one_row(large, light, monkeypatch):
     probabilities = Ensemble().fit(X, y).predict_proba(new)
     assert probabilities.shape == (5, 3)
     np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+
+
+def test_it_is_one_model_by_id_name_or_object_and_follows_the_seed(light):
+    X, y, _ = nonlinear(120, 0)
+
+    def scores(learner, seed=1):
+        return bridge.Classifier(learner, random_state=seed).fit(X, y).predict_proba(X)
+
+    by_id = scores("ensemble")
+    np.testing.assert_array_equal(scores(Ensemble()), by_id)
+    np.testing.assert_array_equal(scores("py:bridge.Ensemble"), by_id)
+    assert np.abs(scores("ensemble", seed=2) - by_id).max() > 0.001
+
+
+def test_a_selector_object_is_the_model_of_its_id_and_prepares_the_table_for_a_pipeline():
+    X, y, _ = nonlinear(120, 0)
+
+    def scores(learner):
+        return bridge.Classifier(learner).fit(X, y).predict_proba(X)
+
+    np.testing.assert_array_equal(
+        scores(bridge.DynamicSelector(["LR", "ET"])), scores("A3-CA(pool=[LR, ET])")
+    )
+    with_pipeline = bridge.DynamicSelector(["ET", make_pipeline(KNeighborsClassifier(1))])
+    assert roc_auc_score(y, scores(with_pipeline)[:, 1]) > 0.7
 
 
 def test_groups_that_allow_no_inner_split_give_an_equal_vote(light):
