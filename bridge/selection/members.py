@@ -62,8 +62,8 @@ class Member:
     def answer(self, rows: Rows) -> tuple[Ints, Floats]:
         """Its own labels and its probabilities, which are 0 and 1 if it gives labels only."""
         probabilities = np.zeros((len(rows.positions), self.n_classes))
-        if isinstance(self.estimator, Classifier):
-            prediction = self.estimator.answer(self._see(rows))
+        if isinstance(model := _thawed(self.estimator), Classifier):
+            prediction = model.answer(self._see(rows))
             probabilities[:, self.codes] = prediction.probabilities
             return self.codes[prediction.labels], probabilities
         labels = self.labels(rows)
@@ -114,6 +114,10 @@ def quicker_to_ask_all(members: Sequence[Member], n_validation: int) -> bool:
     modules = tuple(f"sklearn.{name}" for name in _QUICK_MODELS)
     quick = sum(type(model).__module__.startswith(modules) for model in frozen)
     return quick == len(members) and quick * _QUICK_COST <= n_validation + _SEARCH_COST
+
+
+def _thawed(estimator: Any) -> Any:
+    return estimator.estimator if isinstance(estimator, FrozenEstimator) else estimator
 
 
 def _unfitted(entry: Any, seed: int) -> tuple[str, Any]:

@@ -72,6 +72,19 @@ def test_a_pool_of_three_runtimes_takes_a_clinical_frame_and_pickles(clinic):
     np.testing.assert_array_equal(restored.predict_proba(new), selector.predict_proba(new))
 
 
+def test_frozen_classifiers_are_judged_on_their_own_labels_and_probabilities(clinic):
+    X, y = clinic
+    later = y != "mild"
+    pool = [Classifier("LDA").fit(X[later], y[later]), Classifier("J48").fit(X[::2], y[::2])]
+    selector = on_frozen(pool, X, y)
+    truth = pd.get_dummies(y, dtype=float)
+    for place, learner in enumerate(pool):
+        assert selector.classes_[selector.record_.labels[:, place]].tolist() == learner.predict(X).tolist()
+        scores = pd.DataFrame(learner.predict_proba(X), columns=learner.classes_)
+        error = truth.sub(scores, fill_value=0).abs().to_numpy().mean()
+        assert selector.record_.validation.error[place] == pytest.approx(error)
+
+
 def test_it_works_in_a_grid_search(clinic):
     search = GridSearchCV(DynamicSelector(QUICK), {"method": ["OLA", "A2-CR"]}, cv=2, error_score="raise")
     assert search.fit(*clinic).best_score_ > 0.85
