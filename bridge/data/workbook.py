@@ -1,6 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -10,6 +10,7 @@ import numpy as np
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from bridge.data.layout import HEAD_ROWS, as_array, filled, find_header, names_any
+from bridge.data.opendocument import CellRange, merged_downwards
 from bridge.data.rows import from_grid
 from bridge.data.table import Table, check_size, listed, name_key
 from bridge.errors import InputError
@@ -17,11 +18,12 @@ from bridge.errors import InputError
 
 def read_workbook(path: Path, sheet_name: str | None, wanted: Collection[str]) -> Table:
     """The table on the named sheet, or on the only sheet that can be meant."""
+    excel = path.suffix.lower() != ".ods"
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
 
         @cache
         def load(position: int) -> CalamineSheet:
-            return book.get_sheet_by_index(position, load_merged_cells=path.suffix.lower() != ".ods")
+            return book.get_sheet_by_index(position, load_merged_cells=excel)
 
         position = _named(path.name, book, sheet_name) if sheet_name else _only(path.name, book, load, wanted)
         sheet = load(position)
@@ -29,7 +31,7 @@ def read_workbook(path: Path, sheet_name: str | None, wanted: Collection[str]) -
         rows: list[list[Any]] = sheet.to_python()
         top, _ = sheet.start or (0, 0)
         at = find_header(path.name, rows[:HEAD_ROWS], wanted)
-        _fill_merged(sheet, rows, at)
+        _fill_merged(sheet, sheet.merged_cell_ranges if excel else merged_downwards(path, position), rows, at)
         sheets = len(book.sheet_names)
     notes = [f"Read sheet {position + 1} of {sheets}."] if sheets > 1 else []
     arrays = [as_array(cells) for cells in zip(*rows[at + 1 :], strict=True)]
@@ -65,10 +67,12 @@ def _only(
     return candidates[0]
 
 
-def _fill_merged(sheet: CalamineSheet, rows: list[list[Any]], header: int) -> None:
+def _fill_merged(
+    sheet: CalamineSheet, merged: Iterable[CellRange], rows: list[list[Any]], header: int
+) -> None:
     """A cell merged downwards, such as one ID beside several visits, belongs to each of its rows."""
     top, left = sheet.start or (0, 0)
-    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+    for (first, column), (last, _) in merged:
         first, last, column = first - top, last - top, column - left
         if 0 <= first < len(rows) and 0 <= column < sheet.width:
             for row in rows[first : (last if first > header else min(last, header)) + 1]:

@@ -8,6 +8,8 @@ import pyreadstat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from odf.opendocument import OpenDocumentSpreadsheet
+from odf.table import CoveredTableCell, Table, TableCell, TableRow
 
 from bridge.data import readers, table
 from bridge.data.cohort import DataOptions, read_table
@@ -178,15 +180,39 @@ def test_a_workbooks_table_is_found_among_notes_and_a_dictionary(tmp_path):
     assert_holds(load(path).dataset, FRAME)
 
 
-def test_several_tables_need_a_choice(tmp_path):
-    path = tmp_path / "cohort.xlsx"
-    with pd.ExcelWriter(path) as book:
+@pytest.mark.parametrize(("name", "engine"), [("cohort.xlsx", "openpyxl"), ("cohort.ods", "odf")])
+def test_several_tables_need_a_choice(name, engine, tmp_path):
+    path = tmp_path / name
+    with pd.ExcelWriter(path, engine=engine) as book:
         patients(seed=1).to_excel(book, sheet_name="2023", index=False)
         FRAME.to_excel(book, sheet_name="Later", index=False)
     with pytest.raises(InputError, match=r"'2023', 'Later'.*--sheet"):
         load(path)
     for sheet in ("later", "2"):
         assert_holds(load(path, sheet=sheet).dataset, FRAME)
+
+
+def test_merged_cells_of_an_opendocument_sheet_fill_their_rows(tmp_path):
+    def cell(text, **spans):
+        return TableCell(valuetype="string", stringvalue=text, **spans)
+
+    book = OpenDocumentSpreadsheet()
+    for name, merged in (("Other", 3), ("Visits", 2)):
+        sheet = Table(name=name, parent=book.spreadsheet)
+        TableCell(parent=TableRow(numberrowsrepeated=3, parent=sheet))
+        for cells in (
+            [cell("ward"), cell("sex")],
+            [cell("east"), cell("F", numberrowsspanned=merged)],
+            [cell("west"), CoveredTableCell()],
+            [cell("east"), TableCell()],
+            [cell("west"), cell("M")],
+        ):
+            row = TableRow(parent=sheet)
+            for each in (TableCell(numbercolumnsrepeated=2), *cells):
+                row.addElement(each)
+    book.save(tmp_path / "a.ods")
+    frame = read_table(tmp_path / "a.ods", DataOptions(sheet="Visits"))
+    assert [sex if pd.notna(sex) else None for sex in frame["sex"]] == ["F", "F", None, "M"]
 
 
 def test_a_workbooks_mixed_and_merged_cells(tmp_path):
