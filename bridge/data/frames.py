@@ -1,11 +1,13 @@
 """Give a data frame in memory the column types of a ``Dataset``. No column is ever left out."""
 
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from bridge.arrays import Floats
+from bridge.data.levels import match_levels
 from bridge.errors import InputError
 
 Levels = Sequence[Sequence[str] | None]
@@ -17,7 +19,7 @@ def type_columns(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def conform(frame: pd.DataFrame, levels: Levels) -> pd.DataFrame:
-    """Type each column as ``levels`` says, by position. A level that is not listed becomes missing."""
+    """Type each column as ``levels`` says, by position. A category that matches no level becomes missing."""
     typed = {
         position: _numbers(column) if names is None else _categories(column, names)
         for position, ((_, column), names) in enumerate(zip(frame.items(), levels, strict=True))
@@ -56,5 +58,12 @@ def _numbers(column: pd.Series) -> Floats:
 def _categories(column: pd.Series, levels: Sequence[str]) -> "pd.Categorical[str]":
     codes, found = pd.factorize(column)
     names = pd.Index(list(levels), dtype=str)
-    positions = np.append(names.get_indexer(pd.Index([_name(level) for level in found], dtype=str)), -1)
-    return pd.Categorical.from_codes(positions[codes], names)
+    cells = [_name(level) for level in found]
+    positions = names.get_indexer(pd.Index(cells, dtype=str))
+    if (positions < 0).any():
+        respelt = match_levels(list(map(str.strip, cells)), list(map(str.strip, levels)), {})
+        positions = np.where(positions < 0, respelt, positions)
+    if (positions < 0).any():
+        message = f"The column {column.name!r} has a category not seen in training; it counts as missing."
+        warnings.warn(message, stacklevel=1)
+    return pd.Categorical.from_codes(np.append(positions, -1)[codes], names)

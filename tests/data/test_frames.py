@@ -24,6 +24,20 @@ def test_every_dtype_becomes_numbers_or_categories_and_none_is_dropped():
 
 def test_conform_makes_an_unseen_level_missing_and_refuses_words_for_numbers():
     frame = pd.DataFrame({"x": ["b", "new"]})
-    assert list(conform(frame, [("a", "b")])["x"].cat.codes) == [1, -1]
+    with pytest.warns(UserWarning, match="'x' has a category not seen in training"):
+        assert list(conform(frame, [("a", "b")])["x"].cat.codes) == [1, -1]
     with pytest.raises(InputError, match="'x' must hold numbers"):
         conform(frame, [None])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("levels", "cells", "codes"),
+    [
+        (("Female", "Male"), ["male", "FEMALE ", None], [1, 0, -1]),
+        (("no", "yes"), [True, False], [1, 0]),
+        (("B", "b", "c"), ["B", "b", "C"], [0, 1, 2]),
+    ],
+)
+def test_conform_matches_another_spelling_but_prefers_the_exact_one(levels, cells, codes):
+    assert list(conform(pd.DataFrame({"x": cells}), [levels])["x"].cat.codes) == codes
