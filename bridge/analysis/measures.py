@@ -61,8 +61,11 @@ def no_skill(held: HeldOut) -> dict[str, float]:
         share = float(held.outcome.mean())
         return {"auc": 0.5, "average_precision": share, "brier": brier, "ppv": share, "npv": 1 - share}
     chance = 1 / len(held.targets)
-    accuracy = float(np.mean(held.shares.argmax(axis=1) == held.outcome))
-    return dict(zip(MANY_CLASS, (0.5, chance, brier, accuracy, chance), strict=True))
+    called = held.shares.argmax(axis=1)
+    accuracy = float(np.mean(called == held.outcome))
+    # An external cohort may lack the class that was commonest in training.
+    balanced = chance * float(np.isin(called, held.targets).mean())
+    return dict(zip(MANY_CLASS, (0.5, chance, brier, accuracy, balanced), strict=True))
 
 
 def strata(positive: Bools, design: Design) -> list[Ints]:

@@ -1,5 +1,6 @@
 """The ``clinbridge`` command. Command modules import what they need only when they run."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -61,6 +62,8 @@ def _root(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Results and column names need more than a locale may have.
     try:
         app(prog_name="clinbridge")
     except BridgeError as error:

@@ -67,6 +67,7 @@ def predict(
 
     Columns are matched by name. IDs, and columns named in --keep, are copied to the predictions.
     """
+    from bridge.data.table import counted
     from bridge.studies.model_prediction import predict
 
     result = predict(model, file, out=out, threshold=threshold, report=report, data=data)
@@ -76,4 +77,4 @@ def predict(
         print_assessment(validation.run, validation.assessment)
         print(f"\nReport: {(validation.run.folder / 'report.html').absolute()}")
     answered = result.table["predicted"].notna().sum()
-    print(f"Predictions of {result.model.learner.label} for {answered:,} rows: {out.absolute()}")
+    print(f"Predictions of {result.model.learner.label} for {counted(answered, 'row')}: {out.absolute()}")

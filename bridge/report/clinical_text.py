@@ -33,6 +33,8 @@ SOFTWARE = {
 def finding(run: Run, assessment: Assessment) -> list[str]:
     """Who won a comparison, by how much that can be trusted, and who is level."""
     winner, labels = assessment.winner, {name: info.label for name, info in run.learners.items()}
+    if len(np.unique(assessment.truth.outcome)) == 1:
+        return ["There is no AUC, because all rows are of one class."]
     if winner is None:
         return ["No learner can be named best: none has an AUC from all of the splits."]
     name, bounds = labels[winner.learner], f"95 % interval {number(winner.low)} to {number(winner.high)}"
@@ -67,6 +69,10 @@ def cautions(assessment: Assessment, labels: Mapping[str, str]) -> list[str]:
         "of the other rows."
         for name, rows in assessment.untested.items()
     ]
+    truth = assessment.truth
+    absent = [f"“{name}”" for code, name in enumerate(truth.classes) if code not in truth.outcome]
+    if absent and len(truth.classes) > 2:
+        notes.append(f"No row is of {listing(absent)}, so the means over classes cover the others only.")
     if assessment.pooled:
         notes.append(
             "A test set lacks a class, so the AUC is of all predictions together, which can lower it."
@@ -110,7 +116,7 @@ def _size(assessment: Assessment) -> str:
     truth = assessment.truth
     counts = np.bincount(truth.outcome, minlength=len(truth.classes))
     classes = listing([f"{count:,} “{name}”" for name, count in zip(truth.classes, counts, strict=True)])
-    size = f"The table “{truth.name}” had {len(truth.outcome):,} rows ({classes})"
+    size = f"The table “{truth.name}” had {counted(len(truth.outcome), 'row')} ({classes})"
     size += f" and {counted(truth.n_inputs, 'input')}"
     if truth.groups is None:
         return f"{size}."

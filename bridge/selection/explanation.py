@@ -41,6 +41,8 @@ class Explanation:
 
     def __str__(self) -> str:
         removal = f" Removed: {', '.join(self.removed) or 'none'} (case {self.case})." if self.case else ""
+        if self.case == 1:
+            removal = " Every learner errs there, so all stayed candidates (case 1)."
         return (
             f"Predicted {self.prediction} by {self.learner}, chosen on {self.rule}. "
             f"Rows in the region: {len(self.neighbours)}.{removal}"

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ from typer.testing import CliRunner
 from bridge.cli.app import app
 from bridge.data.public import PUBLIC
 from bridge.learners.catalogue import catalogue
+from tests.data.samples import patients
 
 
 def clinbridge(*arguments, flags=()):
@@ -36,6 +38,15 @@ def test_quick_commands_load_no_heavy_library(arguments):
     }
     assert "typer" in imported
     assert not imported & {"pandas", "sklearn", "scipy", "matplotlib", "jpype"}
+
+
+def test_results_are_printed_whatever_the_locale(tmp_path):
+    patients().to_csv(tmp_path / "a.csv", index=False)
+    command = [sys.executable, "-m", "bridge", "compare", "a.csv", "--target", "outcome", "--learners", "LR"]
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=tmp_path, env=ascii_only)
+    assert result.returncode == 0, result.stderr
+    assert "called “yes”" in result.stdout
 
 
 def test_bad_input_exits_with_2_and_no_traceback(tmp_path):

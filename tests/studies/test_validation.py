@@ -39,3 +39,17 @@ def test_a_cohort_of_one_class_has_what_can_be_measured(tmp_path):
     assert found[["auc", "sensitivity"]].isna().all()
     assert found["specificity"] == pytest.approx(np.mean(SCORES[:, 1] < 0.2))
     assert "has no AUC" in result.finding
+
+
+@pytest.mark.parametrize(("shares", "expected"), [([0.2, 0.2, 0.6], 0), ([0.6, 0.2, 0.2], 0.5)])
+def test_a_cohort_that_lacks_one_of_three_classes(shares, expected, tmp_path):
+    _, scores = noisy(120, classes=3)
+    dataset = Dataset("clinic", blobs()[0], TRUTH.outcome, ("mild", "moderate", "severe"), TRUTH.rows)
+    prediction = Prediction(TRUTH.rows, scores, scores.argmax(axis=1))
+    learner = learner_info(resolve("LDA"), "sound")
+    result = validate(
+        dataset, prediction, learner, threshold=None, training_shares=shares, versions={}, out=tmp_path
+    )
+    found = result.measures.query("learner == 'no skill'").set_index("measure")["estimate"]
+    assert found["balanced_accuracy"] == expected
+    assert "No row is of “severe”" in (tmp_path / "report.html").read_text()
