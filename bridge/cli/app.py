@@ -63,7 +63,8 @@ def _root(
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # Results and column names need more than a locale may have.
+        # Results need more characters than a locale may have. Its error handler is what prints odd paths.
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     try:
         app(prog_name="clinbridge")
     except BridgeError as error:

@@ -10,6 +10,8 @@ from bridge.data.public import PUBLIC
 from bridge.learners.catalogue import catalogue
 from tests.data.samples import patients
 
+ASCII_ONLY = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+
 
 def clinbridge(*arguments, flags=()):
     return subprocess.run(
@@ -43,10 +45,18 @@ def test_quick_commands_load_no_heavy_library(arguments):
 def test_results_are_printed_whatever_the_locale(tmp_path):
     patients().to_csv(tmp_path / "a.csv", index=False)
     command = [sys.executable, "-m", "bridge", "compare", "a.csv", "--target", "outcome", "--learners", "LR"]
-    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    result = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=tmp_path, env=ascii_only)
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=tmp_path, env=ASCII_ONLY)
     assert result.returncode == 0, result.stderr
     assert "called “yes”" in result.stdout
+
+
+def test_a_path_that_the_locale_cannot_decode_is_printed_as_given(tmp_path):
+    patients().to_csv(tmp_path / "a.csv", index=False)
+    for arguments in ("fit a.csv --target outcome --learner LR --out m", "predict m a.csv --out café.csv"):
+        command = [sys.executable, "-m", "bridge", *arguments.split()]
+        result = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=tmp_path, env=ASCII_ONLY)
+        assert result.returncode == 0, result.stderr
+    assert "café.csv" in result.stdout
 
 
 def test_bad_input_exits_with_2_and_no_traceback(tmp_path):
