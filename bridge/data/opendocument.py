@@ -18,6 +18,7 @@ def merged_downwards(path: Path, position: int) -> Iterator[CellRange]:
     """The first column of each range that spans several rows, on the sheet at ``position``."""
     with ZipFile(path) as book:
         content = book.read("content.xml")
+    # Parsing is slow, and needless if every span is 1, as in most workbooks.
     if not re.search(rb"number-rows-spanned\s*=\s*.(?!1\D)", content):
         return
     sheet = row = column = 0

@@ -110,12 +110,10 @@ def _conform(column: Column, field: Field, numbers: Numbers, notes: list[str]) -
         values = numbers.as_input(column)
         unit = "" if values is column.plain else column.readings.unit
         if unit != field.unit and not np.isnan(values).all():
-            percent = " A workbook's cell formatted as 52% holds 0.52, with no unit." * (
-                "%" in (unit, field.unit)
-            )
+            hint = " A workbook's cell formatted as 52% holds 0.52, with no unit."
             raise InputError(
                 f"{column} has {_unit(unit)}, but had {_unit(field.unit)} in training, so its scale may "
-                f"differ. Write it as in the training file.{percent}"
+                f"differ. Write it as in the training file.{hint if '%' in (unit, field.unit) else ''}"
             )
         notes += code_notes(column.name, values)
     else:
