@@ -11,7 +11,7 @@ RUN apt-get update \
  && { [ -s /etc/ssl/certs/ca-certificates.crt ] || apt-get install --yes ca-certificates; } \
  && python3 -m venv /tmp/installer \
  && /tmp/installer/bin/pip install --no-cache-dir "py-rattler>=0.30,<0.31" pyyaml
-COPY bridge/engines/environment.yml bridge/engines/installer.py docker/trim-toolchain /tmp/
+COPY bridge/engines/toolchain/environment.yml bridge/engines/toolchain/installer.py docker/trim-toolchain /tmp/
 RUN /tmp/installer/bin/python /tmp/installer.py /tmp/environment.yml /opt/toolchain /tmp/packages \
  && rm -r /tmp/packages \
  && sh /tmp/trim-toolchain /opt/toolchain

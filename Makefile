@@ -44,5 +44,5 @@ $(BIN)/python:
 	touch $@ .venv/.installed
 
 .venv/.installed-tools: .ci/tools.yml | .venv/.installed-dev
-	$(BIN)/python -m bridge.engines.installer $< .venv/tools .venv/tool-downloads
+	$(BIN)/python -m bridge.engines.toolchain.installer $< .venv/tools .venv/tool-downloads
 	touch $@

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bridge import InputError, open_run
-from bridge.analysis.agreement_tables import Case, cases_of, summary_table
-from bridge.report.crosscheck import explanation, original_label, speed_words
+from bridge.studies.crosscheck.report import explanation, original_label, speed_words
+from bridge.studies.crosscheck.verdicts import Case, cases_of, summary_table
 
 HEADINGS = ("Original", "Counterpart", "Verdict", "Why it differs", "Counterpart's speed")
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 import bridge
-from bridge.learners.catalogue import catalogue, resolve_all
+from bridge.learners.catalogue.lookup import catalogue, resolve_all
 
 
 def main() -> None:

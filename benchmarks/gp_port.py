@@ -13,11 +13,11 @@ import time
 import numpy as np
 
 from bridge import Classifier, InputError
-from bridge.analysis.metrics import auc
+from bridge.analysis.measures.metrics import auc
 from bridge.data.dataset import Dataset
-from bridge.data.public import load_public
+from bridge.data.public.catalogue import load_public
 from bridge.engines import toolchain
-from bridge.experiment.splits import make_splits
+from bridge.resampling.splits import make_splits
 
 LEAST_RATIO = 10
 MOST_SECONDS = 120

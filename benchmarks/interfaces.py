@@ -24,8 +24,8 @@ from bridge.data.cohort import DataOptions, load_cohort
 from bridge.data.dataset import Dataset
 from bridge.experiment.plan import Task
 from bridge.experiment.runner import run_experiment
-from bridge.experiment.splits import splits_of, stratified_folds
-from bridge.learners.catalogue import resolve
+from bridge.learners.catalogue.lookup import resolve
+from bridge.resampling.splits import splits_of, stratified_folds
 
 TRIVIAL = (
     "mlr:classif.featureless",

@@ -14,14 +14,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
-from bridge.analysis.clinical import assess
-from bridge.analysis.held_out import hold_out
-from bridge.analysis.measures import measures
-from bridge.analysis.uncertainty import interval
+from bridge.analysis.clinical.assessment import assess
+from bridge.analysis.measures.estimates import measures
+from bridge.analysis.measures.held_out import hold_out
+from bridge.analysis.measures.uncertainty import interval
 from bridge.data.dataset import Dataset
 from bridge.engines.records import Prediction
-from bridge.experiment.run import Fit, Result, Truth
-from bridge.experiment.splits import Split, make_splits
+from bridge.experiment.run import Fit, Outcomes, Result
+from bridge.resampling.splits import Split, make_splits
 
 INPUTS = 6
 
@@ -46,7 +46,7 @@ class Case:
         inputs += 0.45 * generator.normal(size=inputs.shape)
         inputs[:, : self.classes] += self.signal / 2**0.5 * np.eye(self.classes)[outcome]
         names = tuple(map(str, range(self.classes)))
-        return inputs, Truth("simulated", names, INPUTS, outcome, np.arange(rows), groups)
+        return inputs, Outcomes("simulated", names, INPUTS, outcome, np.arange(rows), groups)
 
     def study(self, generator):
         """A sample that has enough of each class for the scheme, with its splits."""
@@ -111,7 +111,7 @@ def expected(case, learner, generator, repeats, fresh=3000):
         inputs, truth, (split, *_) = case.study(generator)
         new_inputs, new = case.sample(generator, fresh)
         outcome = np.concatenate([truth.outcome, new.outcome])
-        both = Truth(truth.name, truth.classes, INPUTS, outcome, np.arange(len(outcome)), None)
+        both = Outcomes(truth.name, truth.classes, INPUTS, outcome, np.arange(len(outcome)), None)
         split = Split(case.scheme, 0, split.train, case.rows + np.arange(fresh))
         test = predict(learner, np.vstack([inputs, new_inputs]), both, split)
         held = hold_out(both, [split], [test], case.threshold)

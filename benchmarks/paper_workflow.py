@@ -19,7 +19,7 @@ import pandas as pd
 
 import bridge
 from benchmarks.baseline.workflow import SEED, Workload, run_mlr, run_weka
-from bridge.learners.catalogue import BENCHMARK_IDS, resolve
+from bridge.learners.catalogue.lookup import BENCHMARK_IDS, resolve
 from bridge.learners.learner import Learner
 
 UNSEEDED_WEKA = ("k-NN", "1-R", "PART")

@@ -29,9 +29,9 @@ from threadpoolctl import threadpool_limits
 
 from bridge import Classifier, DynamicSelector
 from bridge.cli.output import print_table
-from bridge.selection.competence import Competence
-from bridge.selection.grid import selected_labels
-from bridge.studies.selection_design import base_learners, places, pools
+from bridge.learners.selection.competence import Competence
+from bridge.learners.selection.grid import selected_labels
+from bridge.studies.selection.design import base_learners, places, pools
 
 K = 7
 X, Y = make_classification(111_000, 20, n_informative=10, flip_y=0.05, random_state=1)

@@ -13,7 +13,7 @@ import typer
 from typer.testing import CliRunner
 
 from bridge.cli.app import app
-from bridge.learners.listing import markdown
+from bridge.learners.catalogue.listing import markdown
 from tests.tables import blobs
 
 ROOT = Path(__file__).parents[1]

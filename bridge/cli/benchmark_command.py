@@ -9,7 +9,7 @@ from bridge.cli.run_options import with_run_options
 from bridge.experiment.options import RunOptions
 
 if TYPE_CHECKING:
-    from bridge.studies.benchmark_result import Benchmark
+    from bridge.studies.benchmark.result import Benchmark
 
 commands = typer.Typer()
 
@@ -38,7 +38,7 @@ def benchmark(
     ] = "",
 ) -> None:
     """Rank 25 classifiers on clinical datasets, as Tama and Lim (2020) did."""
-    from bridge.studies.benchmark import replicate_benchmark
+    from bridge.studies.benchmark.recipe import replicate_benchmark
 
     result = replicate_benchmark(
         quick=quick,
@@ -55,8 +55,8 @@ def benchmark(
 
 def show(result: "Benchmark") -> None:
     """Print the ranking and the verdict."""
-    from bridge.report.rank_text import omnibus_sentence
-    from bridge.studies import benchmark_text as text
+    from bridge.report.ranks.text import omnibus_sentence
+    from bridge.studies.benchmark import text
 
     table = text.rank_table(result).drop(columns="Family").rename(columns={"Mean AUC": "AUC"})
     print("Mean AUC and mean ranks (1 is the best), with the published ranks in brackets\n")

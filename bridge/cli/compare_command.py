@@ -12,8 +12,8 @@ from bridge.data.options import DataOptions
 from bridge.experiment.options import RunOptions
 
 if TYPE_CHECKING:
-    from bridge.analysis.clinical import Assessment
-    from bridge.analysis.ranking import Ranking
+    from bridge.analysis.clinical.assessment import Assessment
+    from bridge.analysis.ranks.ranking import Ranking
     from bridge.experiment.run import Run
 
 commands = typer.Typer()
@@ -57,7 +57,7 @@ def compare(
     ] = None,
 ) -> None:
     """Compare learners on your own tables, and write a report for a clinical journal."""
-    from bridge.studies.compare import compare
+    from bridge.studies.compare.recipe import compare
 
     result = compare(
         files,
@@ -77,8 +77,8 @@ def compare(
 
 
 def print_assessment(run: "Run", assessment: "Assessment") -> None:
-    from bridge.report.clinical_tables import footnotes, measure_table
-    from bridge.report.clinical_text import cautions, finding, threshold_rule
+    from bridge.report.clinical.tables import footnotes, measure_table
+    from bridge.report.clinical.text import cautions, finding, threshold_rule
 
     print(f"\n{assessment.truth.name}, {assessment.scheme}\n")
     if assessment.outputs:
@@ -92,7 +92,7 @@ def print_assessment(run: "Run", assessment: "Assessment") -> None:
 
 
 def _print_ranks(run: "Run", scheme: str, ranking: "Ranking") -> None:
-    from bridge.report.rank_text import rank_table, sentences
+    from bridge.report.ranks.text import rank_table, sentences
 
     labelled = ranking.renamed({name: info.label for name, info in run.learners.items()})
     table = rank_table(labelled, "AUC")

@@ -50,10 +50,10 @@ def crosscheck(
 
     Exits with 0 only if every verdict is identical or equivalent.
     """
-    from bridge.report.crosscheck import explanation, original_label, speed_words
-    from bridge.studies import crosscheck as study
+    from bridge.studies.crosscheck import recipe
+    from bridge.studies.crosscheck.report import explanation, original_label, speed_words
 
-    result = study.crosscheck(
+    result = recipe.crosscheck(
         port,
         against,
         files or None,

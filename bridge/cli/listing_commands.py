@@ -18,8 +18,8 @@ def learners(
     ] = False,
 ) -> None:
     """List the learners."""
-    from bridge.learners.catalogue import catalogue
-    from bridge.learners.listing import HEADINGS, describe_rows
+    from bridge.learners.catalogue.listing import HEADINGS, describe_rows
+    from bridge.learners.catalogue.lookup import catalogue
 
     shown = [i for i, name in enumerate(HEADINGS) if everything or name not in ("implementation", "takes")]
     rows = describe_rows(catalogue())

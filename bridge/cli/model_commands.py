@@ -29,7 +29,7 @@ def fit(
     seed: Annotated[int, typer.Option(help="Seeds the learner.")] = RunOptions.seed,
 ) -> None:
     """Fit one learner on all rows of a table, and save it."""
-    from bridge.studies.model import fit
+    from bridge.models.fitting import fit
 
     model = fit(file, learner=learner, out=out, protocol=protocol, seed=seed, data=data)
     print(f"Fitted {model.learner.label} on {sum(model.counts):,} rows.")
@@ -67,8 +67,8 @@ def predict(
 
     Columns are matched by name. IDs, and columns named in --keep, are copied to the predictions.
     """
-    from bridge.data.table import counted
-    from bridge.studies.model_prediction import predict
+    from bridge.prose import counted
+    from bridge.studies.validation.prediction import predict
 
     result = predict(model, file, out=out, threshold=threshold, report=report, data=data)
     for note in result.notes:

@@ -31,8 +31,8 @@ def selection(
 ) -> None:
     """Dynamic classifier selection: eight methods over 25 pools of five Weka learners."""
     from bridge.report.page import number
-    from bridge.report.selection_findings import against_paper, against_single
-    from bridge.studies.selection import replicate_selection
+    from bridge.studies.selection.findings import against_paper, against_single
+    from bridge.studies.selection.recipe import replicate_selection
 
     result = replicate_selection(
         datasets=datasets, quick=quick, protocol=protocol, repeats=repeats, options=options

@@ -38,12 +38,12 @@ def stats(
 
     Friedman, Iman-Davenport, Finner, Nemenyi and Wilcoxon. A learner ranks last where it has no score.
     """
-    from bridge.data.table import counted
-    from bridge.report.rank_text import rank_table, sentences, table_caption
-    from bridge.studies import score_stats
-    from bridge.studies.score_table import ALL
+    from bridge.prose import counted
+    from bridge.report.ranks.text import rank_table, sentences, table_caption
+    from bridge.studies.stats import recipe
+    from bridge.studies.stats.score_table import ALL
 
-    result = score_stats.stats(
+    result = recipe.stats(
         scores,
         higher_is_better=higher_is_better,
         control=control,

@@ -44,7 +44,7 @@ def add(
     reset: Annotated[bool, typer.Option("--reset", help="Remove all that was added.")] = False,
 ) -> None:
     """Add a jar or an R package. An original in it takes the place of our port."""
-    from bridge.learners import adding
+    from bridge.learners.catalogue import adding
 
     if reset == (file is not None):
         raise InputError("Name a file to add, or give --reset.")

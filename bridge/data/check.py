@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
-from bridge.data.table import counted
+from bridge.prose import counted
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

@@ -7,20 +7,21 @@ import numpy as np
 import pandas as pd
 
 from bridge.data.check import Check, ColumnCheck, render_check
-from bridge.data.column import Column, columns_of, parse_in_parallel
+from bridge.data.checks.grouping import find_groups, named_group, read_folds, with_duplicates
+from bridge.data.checks.kinds import Kind, kind_of
+from bridge.data.checks.leaks import GIVES_AWAY, REMARKABLE, single_input_scores
+from bridge.data.columns.column import Column, columns_of, parse_in_parallel
+from bridge.data.columns.inputs import Input, kind_when_kept, read_input
+from bridge.data.columns.numbers import Numbers
+from bridge.data.columns.outcome import find_classes, rows_with_outcome
 from bridge.data.dataset import Dataset
-from bridge.data.grouping import find_groups, named_group, read_folds, with_duplicates
-from bridge.data.inputs import Input, kind_when_kept, read_input
-from bridge.data.kinds import Kind, kind_of
-from bridge.data.leaks import GIVES_AWAY, REMARKABLE, single_input_scores
-from bridge.data.numbers import Numbers
+from bridge.data.files.readers import Source, name_of, open_table, read_table
+from bridge.data.files.table import Table
 from bridge.data.options import DataOptions
-from bridge.data.outcome import find_classes, rows_with_outcome
 from bridge.data.prediction import NewRows, load_for_prediction
-from bridge.data.readers import Source, name_of, open_table, read_table
 from bridge.data.schema import Schema
-from bridge.data.table import Table, counted, listed
 from bridge.errors import InputError
+from bridge.prose import counted, listed
 
 __all__ = [
     "Check",

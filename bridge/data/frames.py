@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bridge.arrays import Floats
-from bridge.data.levels import match_levels
+from bridge.data.columns.levels import match_levels
 from bridge.errors import InputError
 
 Levels = Sequence[Sequence[str] | None]

@@ -6,19 +6,19 @@ import numpy as np
 import pandas as pd
 
 from bridge.arrays import Floats, Ints
-from bridge.data.column import Column, columns_of, parse_in_parallel
+from bridge.data.checks.grouping import find_groups
+from bridge.data.checks.kinds import Kind, kind_of
+from bridge.data.columns.column import Column, columns_of, parse_in_parallel
+from bridge.data.columns.inputs import code_notes
+from bridge.data.columns.levels import as_categories, match_levels
+from bridge.data.columns.numbers import Numbers
+from bridge.data.columns.outcome import rows_with_outcome
 from bridge.data.dataset import Dataset
-from bridge.data.grouping import find_groups
-from bridge.data.inputs import code_notes
-from bridge.data.kinds import Kind, kind_of
-from bridge.data.levels import as_categories, match_levels
-from bridge.data.numbers import Numbers
+from bridge.data.files.readers import Source, name_of, open_table
 from bridge.data.options import DataOptions
-from bridge.data.outcome import rows_with_outcome
-from bridge.data.readers import Source, name_of, open_table
 from bridge.data.schema import Field, Schema
-from bridge.data.table import counted, listed
 from bridge.errors import InputError
+from bridge.prose import counted, listed
 
 
 @dataclass(frozen=True)

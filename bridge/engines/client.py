@@ -7,12 +7,21 @@ import numpy as np
 
 from bridge.arrays import Ints
 from bridge.engines.adapters import start_adapter
-from bridge.engines.launch import Runtime
 from bridge.engines.model import Model
-from bridge.engines.pool import POOL
-from bridge.engines.records import Accepts, Engine, Matrix, NotLoaded, Prediction, SavedModel, Spec, Table
-from bridge.engines.service import Answer
+from bridge.engines.records import (
+    Accepts,
+    Engine,
+    Matrix,
+    NotLoaded,
+    Prediction,
+    SavedModel,
+    Spec,
+    TrainingData,
+)
 from bridge.engines.toolchain import Toolchain
+from bridge.engines.workers.launch import Runtime
+from bridge.engines.workers.pool import POOL
+from bridge.engines.workers.service import TimedPrediction
 
 
 def describe(spec: Spec) -> Accepts:
@@ -31,17 +40,17 @@ def weka_folds(outcome: Ints, n_folds: int, seed: int) -> list[tuple[Ints, Ints]
 
 def evaluate(
     token: str,
-    table: Table,
+    table: TrainingData,
     spec: Spec,
     seed: int,
     train: Ints,
     test: Ints,
     training: bool = False,
     timeout: float | None = None,
-) -> Answer:
+) -> TimedPrediction:
     """Fit on ``train`` and predict ``test``, keeping no model. ``token`` names the table's content."""
     request = ("evaluate", token, spec, seed, train, test, training)
-    answer: Answer = _ask(Runtime.of(spec.engine), request, ("hold_table", token, table), timeout)
+    answer: TimedPrediction = _ask(Runtime.of(spec.engine), request, ("hold_table", token, table), timeout)
     return answer
 
 
@@ -76,7 +85,7 @@ class LocalModel:
         return self.model.predict(inputs, np.arange(len(inputs.values)))
 
 
-def fit(spec: Spec, table: Table, seed: int) -> RemoteModel | LocalModel:
+def fit(spec: Spec, table: TrainingData, seed: int) -> RemoteModel | LocalModel:
     """Train on all of ``table``."""
     if spec.engine == "python":
         return LocalModel(Model.fit(start_adapter("python", {}), spec, table, seed))

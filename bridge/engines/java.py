@@ -9,8 +9,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from bridge.digests import digest, digest_files
-from bridge.engines import added, toolchain
-from bridge.engines.toolchain import Toolchain
+from bridge.engines import toolchain
+from bridge.engines.toolchain import Toolchain, added
 from bridge.errors import ToolchainError
 from bridge.paths import cache_dir, sources
 

@@ -9,14 +9,14 @@ import numpy as np
 from bridge.arrays import Floats, Ints
 from bridge.engines.adapters import Adapter
 from bridge.engines.preparation import (
-    Column,
+    ColumnTransform,
     complete_rows,
     learn_columns,
     prepare,
     prepared_names,
     usable_rows,
 )
-from bridge.engines.records import Matrix, Prediction, SavedModel, Spec, Table
+from bridge.engines.records import Matrix, Prediction, SavedModel, Spec, TrainingData
 from bridge.errors import FitError
 
 # Rows per call to a runtime, which bounds the memory that prediction takes.
@@ -29,13 +29,13 @@ class Model:
 
     adapter: Adapter
     native: Any
-    columns: list[Column] | None
+    columns: list[ColumnTransform] | None
     present: list[int]
     n_classes: int
     drops_rows: bool
 
     @classmethod
-    def fit(cls, adapter: Adapter, spec: Spec, table: Table, seed: int) -> "Model":
+    def fit(cls, adapter: Adapter, spec: Spec, table: TrainingData, seed: int) -> "Model":
         if spec.missing == "drop":
             table = table.take(usable_rows(table.inputs, spec))
         present, outcome = np.unique(table.outcome, return_inverse=True)
@@ -52,7 +52,7 @@ class Model:
         inputs = table.inputs if columns is None else prepare(table.inputs, columns)
         if spec.columns and columns:
             spec = replace(spec, columns=prepared_names(spec.columns, columns))
-        native = adapter.fit(spec, Table(inputs, outcome, len(present), table.groups), seed)
+        native = adapter.fit(spec, TrainingData(inputs, outcome, len(present), table.groups), seed)
         return cls(adapter, native, columns, present.tolist(), table.n_classes, spec.missing == "drop")
 
     def predict(self, inputs: Matrix, rows: Ints) -> Prediction:
@@ -91,7 +91,7 @@ class Model:
     def load(cls, adapter: Adapter, saved: SavedModel) -> "Model":
         wrapping = json.loads(saved.wrapping)
         if wrapping["columns"] is not None:
-            wrapping["columns"] = [Column(**column) for column in wrapping["columns"]]
+            wrapping["columns"] = [ColumnTransform(**column) for column in wrapping["columns"]]
         return cls(adapter, adapter.load(saved.native), **wrapping)
 
     def discard(self) -> None:

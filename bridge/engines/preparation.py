@@ -9,7 +9,7 @@ from bridge.engines.records import Matrix, Spec
 
 
 @dataclass(frozen=True)
-class Column:
+class ColumnTransform:
     """How one input reaches the learner.
 
     Attributes
@@ -42,7 +42,7 @@ def complete_rows(values: Floats) -> Ints:
     return np.flatnonzero(~np.isnan(values).any(axis=1))
 
 
-def learn_columns(inputs: Matrix, spec: Spec) -> list[Column]:
+def learn_columns(inputs: Matrix, spec: Spec) -> list[ColumnTransform]:
     """Decide from the training rows how each input is passed on. Constant ones are left out."""
     return [
         _learn_column(int(source), inputs.values[:, source], inputs.levels[source], spec)
@@ -50,7 +50,7 @@ def learn_columns(inputs: Matrix, spec: Spec) -> list[Column]:
     ]
 
 
-def prepare(inputs: Matrix, columns: list[Column]) -> Matrix:
+def prepare(inputs: Matrix, columns: list[ColumnTransform]) -> Matrix:
     """Apply what ``learn_columns`` decided."""
     prepared: list[Floats] = []
     levels: list[int] = []
@@ -70,7 +70,7 @@ def prepare(inputs: Matrix, columns: list[Column]) -> Matrix:
     return Matrix(np.array(prepared).T, tuple(levels))
 
 
-def prepared_names(names: tuple[str, ...], columns: list[Column]) -> tuple[str, ...]:
+def prepared_names(names: tuple[str, ...], columns: list[ColumnTransform]) -> tuple[str, ...]:
     """A name for each column of ``prepare``. An input that became several indicators numbers them."""
     found = []
     for column in columns:
@@ -79,7 +79,7 @@ def prepared_names(names: tuple[str, ...], columns: list[Column]) -> tuple[str, 
     return tuple(found)
 
 
-def _indicated(column: Column) -> range:
+def _indicated(column: ColumnTransform) -> range:
     return range(1 if len(column.seen) == 2 else 0, len(column.seen))
 
 
@@ -87,15 +87,15 @@ def _varying(values: Floats) -> Ints:
     return np.flatnonzero(np.fmin.reduce(values, initial=np.inf) < np.fmax.reduce(values, initial=-np.inf))
 
 
-def _learn_column(source: int, values: Floats, levels: int, spec: Spec) -> Column:
+def _learn_column(source: int, values: Floats, levels: int, spec: Spec) -> ColumnTransform:
     impute = spec.missing == "impute"
     known = values[~np.isnan(values)]
     if levels or (spec.flags_as_levels and np.isin(known, (0, 1)).all()):
         seen, counts = np.unique(known.astype(int), return_counts=True)
         native = spec.accepts.categories and len(seen) <= (spec.accepts.max_levels or len(seen))
         mode = float(counts.argmax()) if impute else None
-        return Column(source, mode, seen=tuple(seen.tolist()), indicators=not native)
+        return ColumnTransform(source, mode, seen=tuple(seen.tolist()), indicators=not native)
     median = float(np.median(known)) if impute else None
     if spec.scaled:
-        return Column(source, median, float(known.mean()), float(known.std()) or 1.0)
-    return Column(source, median)
+        return ColumnTransform(source, median, float(known.mean()), float(known.std()) or 1.0)
+    return ColumnTransform(source, median)

@@ -74,7 +74,7 @@ class Matrix:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class TrainingData:
     """Inputs with their class codes, and their group codes if there are any."""
 
     inputs: Matrix
@@ -82,9 +82,9 @@ class Table:
     n_classes: int
     groups: Ints | None = None
 
-    def take(self, rows: Ints) -> "Table":
+    def take(self, rows: Ints) -> "TrainingData":
         groups = None if self.groups is None else self.groups[rows]
-        return Table(self.inputs.take(rows), self.outcome[rows], self.n_classes, groups)
+        return TrainingData(self.inputs.take(rows), self.outcome[rows], self.n_classes, groups)
 
 
 @dataclass(frozen=True, eq=False)

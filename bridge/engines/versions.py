@@ -8,8 +8,9 @@ from pathlib import Path
 
 from bridge import __version__
 from bridge.digests import digest, digest_files
-from bridge.engines import added, java, toolchain
+from bridge.engines import java, toolchain
 from bridge.engines.records import Engine
+from bridge.engines.toolchain import added
 from bridge.paths import PACKAGE, sources
 
 PYTHON_PACKAGES = ("numpy", "scipy", "pandas", "scikit-learn")
@@ -37,7 +38,8 @@ def runtime_versions(engine: Engine) -> dict[str, str]:
 
 def fingerprint(engine: Engine) -> str:
     """A hash that changes whenever this engine could give other predictions."""
-    code = [Path(__file__).with_name(f"{name}.py") for name in ("launch", "model", "preparation")]
+    code = [Path(__file__).with_name(f"{name}.py") for name in ("model", "preparation")]
+    code.append(PACKAGE / "engines" / "workers" / "launch.py")
     code.append(PACKAGE / "engines" / "adapters" / f"{engine}.py")
     if engine == "r":
         code += [*sources("r").glob("*.R"), *added.r_files()]
@@ -51,8 +53,8 @@ def fingerprint(engine: Engine) -> str:
 
 def composite_code() -> str:
     """A hash of the code that learners made of other learners run through."""
-    folders = ("learners", "selection", "experiment", "analysis")
-    return digest_files(file for folder in folders for file in (PACKAGE / folder).glob("*.py"))
+    folders = ("learners", "resampling", "experiment", "analysis")
+    return digest_files(file for folder in folders for file in (PACKAGE / folder).rglob("*.py"))
 
 
 @cache

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from bridge import __version__
 from bridge.digests import digest
 from bridge.engines import toolchain
-from bridge.engines.records import Engine, Table
+from bridge.engines.records import Engine, TrainingData
 from bridge.engines.versions import composite_code, fingerprint, runtime_versions
 from bridge.errors import BridgeError, InputError, ToolchainError, explain
 from bridge.experiment.execution import Submit, run_job
@@ -51,7 +51,7 @@ def signature(engines: frozenset[Engine]) -> Signature:
 
 @contextmanager
 def cluster_executor(
-    jobs: Sequence[Job], tables: Mapping[str, Table], options: RunOptions
+    jobs: Sequence[Job], tables: Mapping[str, TrainingData], options: RunOptions
 ) -> Iterator[Submit]:
     """Each table is one task, which a worker fetches once and the scheduler can repeat if one is lost."""
     address = str(options.scheduler)
@@ -123,7 +123,7 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def _hold(table: Table) -> Table:
+def _hold(table: TrainingData) -> TrainingData:
     return table
 
 
@@ -133,7 +133,7 @@ def _signature_for(run: str, engines: frozenset[Engine]) -> Signature:
 
 
 def _run_checked(
-    job: Job, table: Table, timeout: float, run: str, engines: frozenset[Engine], expected: Signature
+    job: Job, table: TrainingData, timeout: float, run: str, engines: frozenset[Engine], expected: Signature
 ) -> Result:
     """A worker may have joined after the first check."""
     _require_same(expected, _signature_for(run, engines), "A worker that joined late")

@@ -6,8 +6,8 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 
 from bridge.engines import client
-from bridge.engines.pool import POOL
-from bridge.engines.records import Table
+from bridge.engines.records import TrainingData
+from bridge.engines.workers.pool import POOL
 from bridge.errors import FitError, FitTimeout
 from bridge.experiment.options import RunOptions
 from bridge.experiment.plan import Job
@@ -17,7 +17,7 @@ from bridge.experiment.run import Result
 Submit = Callable[[Job], "Future[Result]"]
 
 
-def run_job(job: Job, table: Table, timeout: float) -> Result:
+def run_job(job: Job, table: TrainingData, timeout: float) -> Result:
     """Make one fit. Whatever the learner does, that costs this fit alone."""
     split = job.split
     try:
@@ -32,7 +32,9 @@ def run_job(job: Job, table: Table, timeout: float) -> Result:
 
 
 @contextmanager
-def local_executor(jobs: Sequence[Job], tables: Mapping[str, Table], options: RunOptions) -> Iterator[Submit]:
+def local_executor(
+    jobs: Sequence[Job], tables: Mapping[str, TrainingData], options: RunOptions
+) -> Iterator[Submit]:
     """Leaving the block early, as on Ctrl-C, kills the fits that are under way."""
     threads: set[int] = set()
     running: set[Future[Result]] = set()

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from bridge.data.dataset import Dataset
 from bridge.digests import digest, digest_files
-from bridge.engines.records import ENGINES, Engine, Spec, Table
+from bridge.engines.records import ENGINES, Engine, Spec, TrainingData
 from bridge.engines.versions import composite_code, fingerprint
 from bridge.errors import InputError
-from bridge.experiment.splits import Split, derive_seed
 from bridge.learners import encoding
-from bridge.learners.learner import Learner, Protocol
+from bridge.learners.learner import Learner, ProtocolName
+from bridge.resampling.splits import Split, derive_seed
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +50,8 @@ def engines_of(learners: Sequence[Learner]) -> set[Engine]:
 
 
 def plan_jobs(
-    tasks: Sequence[Task], protocol: Protocol, seed: int, training: bool
-) -> tuple[list[Job], dict[str, Table]]:
+    tasks: Sequence[Task], protocol: ProtocolName, seed: int, training: bool
+) -> tuple[list[Job], dict[str, TrainingData]]:
     """The jobs in the order dataset, split, learner, and their tables by token."""
     names = [dataset.name for dataset in dict.fromkeys(task.dataset for task in tasks)]
     if repeated := [name for name in names if names.count(name) > 1]:

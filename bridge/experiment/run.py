@@ -7,14 +7,14 @@ from typing import Any, Literal
 
 from bridge.arrays import Ints
 from bridge.engines.records import Prediction
-from bridge.experiment.splits import Split
 from bridge.learners.learner import label_of
+from bridge.resampling.splits import Split
 
 Status = Literal["ok", "failed", "timeout"]
 
 
 @dataclass(frozen=True, eq=False)
-class Truth:
+class Outcomes:
     """What a run keeps of a dataset: all but its inputs. The fields are those of ``Dataset``."""
 
     name: str
@@ -81,7 +81,7 @@ class Run:
 
     folder: Path
     manifest: dict[str, Any]
-    datasets: dict[str, Truth]
+    datasets: dict[str, Outcomes]
     fits: list[Fit]
     fitted: int = 0
 

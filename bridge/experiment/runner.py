@@ -14,23 +14,23 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 
 from bridge.data.dataset import Dataset
 from bridge.digests import digest
-from bridge.engines.records import Table
+from bridge.engines.records import TrainingData
 from bridge.engines.versions import versions
 from bridge.experiment.execution import local_executor
 from bridge.experiment.folder import claim
 from bridge.experiment.options import RunOptions
 from bridge.experiment.plan import Job, Task, engines_of, plan_jobs
 from bridge.experiment.resources import USABLE_SHARE, memory_limit
-from bridge.experiment.run import LearnerInfo, Result, Run, Status, Truth
+from bridge.experiment.run import LearnerInfo, Outcomes, Result, Run, Status
 from bridge.experiment.store import FORMAT_VERSION, Store
-from bridge.learners.learner import Learner, Protocol
+from bridge.learners.learner import Learner, ProtocolName
 
 
 def run_experiment(
     tasks: Sequence[Task],
     *,
     study: str,
-    protocol: Protocol,
+    protocol: ProtocolName,
     options: RunOptions,
     settings: Mapping[str, Any] | None = None,
     training: bool = False,
@@ -57,7 +57,7 @@ def run_experiment(
         _fit(sorted(due.values(), key=lambda job: -job.cost), tables, options, store)
         store.finish(
             _manifest(tasks, study, protocol, options.seed, settings or {}),
-            {task.dataset.name: truth_of(task.dataset) for task in tasks}.values(),
+            {task.dataset.name: outcomes_of(task.dataset) for task in tasks}.values(),
             [(job.dataset, job.split, job.learner.id, skipped.get(job.key, job.key)) for job in jobs],
         )
         return store.read(fitted=len(due))
@@ -84,7 +84,7 @@ def _skip_too_large(due: dict[str, Job], store: Store) -> dict[str, str]:
     return skipped
 
 
-def _fit(jobs: Sequence[Job], tables: Mapping[str, Table], options: RunOptions, store: Store) -> None:
+def _fit(jobs: Sequence[Job], tables: Mapping[str, TrainingData], options: RunOptions, store: Store) -> None:
     if not jobs:
         return
     executor = local_executor
@@ -106,11 +106,11 @@ def _fit(jobs: Sequence[Job], tables: Mapping[str, Table], options: RunOptions, 
                 console.print(f"Fitted {done} of {len(jobs)}", highlight=False)
 
 
-def truth_of(data: Dataset) -> Truth:
-    return Truth(data.name, data.classes, data.inputs.shape[1], data.outcome, data.rows, data.groups)
+def outcomes_of(data: Dataset) -> Outcomes:
+    return Outcomes(data.name, data.classes, data.inputs.shape[1], data.outcome, data.rows, data.groups)
 
 
-def learner_info(learner: Learner, protocol: Protocol) -> LearnerInfo:
+def learner_info(learner: Learner, protocol: ProtocolName) -> LearnerInfo:
     spec = learner.spec(protocol)
     given = spec.options
     options = given if isinstance(given, str) else ", ".join(f"{name}={given[name]!r}" for name in given)
@@ -128,7 +128,7 @@ def learner_info(learner: Learner, protocol: Protocol) -> LearnerInfo:
 
 
 def _manifest(
-    tasks: Sequence[Task], study: str, protocol: Protocol, seed: int, settings: Mapping[str, Any]
+    tasks: Sequence[Task], study: str, protocol: ProtocolName, seed: int, settings: Mapping[str, Any]
 ) -> dict[str, Any]:
     learners = {learner.id: learner for task in tasks for learner in task.learners}
     infos = [learner_info(learner, protocol) for learner in learners.values()]
@@ -138,7 +138,7 @@ def _manifest(
 
 def manifest_of(
     study: str,
-    protocol: Protocol,
+    protocol: ProtocolName,
     seed: int,
     settings: Mapping[str, Any],
     datasets: Sequence[Dataset],

@@ -12,8 +12,8 @@ import numpy as np
 from bridge.arrays import Ints
 from bridge.engines.records import Prediction
 from bridge.errors import InputError, StorageError
-from bridge.experiment.run import Fit, Result, Run, Status, Truth
-from bridge.experiment.splits import Split
+from bridge.experiment.run import Fit, Outcomes, Result, Run, Status
+from bridge.resampling.splits import Split
 
 FILE_NAME = "fits.sqlite"
 FORMAT_VERSION = 1
@@ -64,7 +64,9 @@ class Store:
                 (*ending, *_pack_prediction(result.test), *_pack_prediction(result.training)),
             )
 
-    def finish(self, manifest: Mapping[str, Any], datasets: Iterable[Truth], plan: Sequence[PlanRow]) -> None:
+    def finish(
+        self, manifest: Mapping[str, Any], datasets: Iterable[Outcomes], plan: Sequence[PlanRow]
+    ) -> None:
         """Make this the folder's run, all at once."""
         splits = {(dataset, split.scheme, split.number): split for dataset, split, _, _ in plan}
         with self._db:
@@ -95,7 +97,7 @@ class Store:
         if manifest is None:
             raise InputError(f"The run in {self.folder} is unfinished. Run its command again to resume it.")
         datasets = {
-            name: Truth(
+            name: Outcomes(
                 name, tuple(json.loads(classes)), n_inputs, _ints(outcome), _ints(rows), _groups(groups)
             )
             for name, classes, n_inputs, outcome, rows, groups in self._db.execute(

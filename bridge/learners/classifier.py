@@ -6,9 +6,9 @@ import numpy as np
 
 from bridge.arrays import Floats
 from bridge.engines import client
-from bridge.engines.records import Options, Prediction, Table
+from bridge.engines.records import Options, Prediction, TrainingData
 from bridge.errors import InputError
-from bridge.learners.catalogue import resolve
+from bridge.learners.catalogue.lookup import resolve
 from bridge.learners.encoding import encode
 from bridge.learners.estimator import TableClassifier, seed_of
 from bridge.learners.learner import Learner, as_protocol
@@ -58,7 +58,7 @@ class Classifier(TableClassifier):
         inputs, outcome = self._training_table(X, y)
         self.learner_, self.protocol_ = self.as_learner(), as_protocol(self.protocol)
         codes = None if groups is None else np.unique(groups, return_inverse=True)[1]
-        table = Table(encode(inputs, self.protocol_), outcome, len(self.classes_), codes)
+        table = TrainingData(encode(inputs, self.protocol_), outcome, len(self.classes_), codes)
         spec = self.learner_.spec_for(self.protocol_, self.classes_, inputs)
         self.model_ = client.fit(spec, table, seed_of(self.random_state))
         return self

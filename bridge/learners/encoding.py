@@ -5,11 +5,11 @@ import pandas as pd
 
 from bridge.arrays import Floats
 from bridge.data.dataset import Dataset, as_numbers, levels_of
-from bridge.engines.records import Matrix, Table
-from bridge.learners.learner import Protocol
+from bridge.engines.records import Matrix, TrainingData
+from bridge.learners.learner import ProtocolName
 
 
-def encode(inputs: pd.DataFrame, protocol: Protocol) -> Matrix:
+def encode(inputs: pd.DataFrame, protocol: ProtocolName) -> Matrix:
     """Under ``sound`` a category stays one. Under ``paper`` it becomes a number."""
     values, levels = as_numbers(inputs), levels_of(inputs)
     if protocol == "sound":
@@ -21,8 +21,10 @@ def encode(inputs: pd.DataFrame, protocol: Protocol) -> Matrix:
     return Matrix(values, (0,) * len(levels))
 
 
-def table_of(dataset: Dataset, protocol: Protocol) -> Table:
-    return Table(encode(dataset.inputs, protocol), dataset.outcome, len(dataset.classes), dataset.groups)
+def table_of(dataset: Dataset, protocol: ProtocolName) -> TrainingData:
+    return TrainingData(
+        encode(dataset.inputs, protocol), dataset.outcome, len(dataset.classes), dataset.groups
+    )
 
 
 def _paper_codes(names: tuple[str, ...]) -> Floats:

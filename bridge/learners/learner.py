@@ -7,7 +7,7 @@ from typing import Literal
 from bridge.engines.records import Accepts, Engine, Options, Spec
 from bridge.errors import InputError
 
-Protocol = Literal["paper", "sound"]
+ProtocolName = Literal["paper", "sound"]
 
 NUMBERS = Accepts()
 NUMBERS_WITH_GAPS = Accepts(missing=True)
@@ -15,7 +15,7 @@ COMPLETE_ROWS = Accepts(categories=True)
 ANYTHING = Accepts(missing=True, categories=True)
 
 
-def as_protocol(name: str) -> Protocol:
+def as_protocol(name: str) -> ProtocolName:
     """Check a protocol's name."""
     if name.lower() not in ("paper", "sound"):
         raise InputError(f"There is no protocol {name!r}. Choose paper or sound.")
@@ -92,7 +92,7 @@ class Learner:
                 "or set one class against the rest with --positive."
             )
 
-    def spec(self, protocol: Protocol) -> Spec:
+    def spec(self, protocol: ProtocolName) -> Spec:
         """What the engine is told under ``protocol``."""
         plain = Spec(self.engine, self.implementation, self.options, self.accepts, pickled=self.pickled)
         if self.composite:
@@ -110,7 +110,7 @@ class Learner:
             flags_as_levels=self.flags_as_levels,
         )
 
-    def spec_for(self, protocol: Protocol, classes: Iterable[object], columns: Iterable[object]) -> Spec:
+    def spec_for(self, protocol: ProtocolName, classes: Iterable[object], columns: Iterable[object]) -> Spec:
         """The spec for one table. Only a Python estimator with the user's own settings learns its names."""
         spec = self.spec(protocol)
         if (

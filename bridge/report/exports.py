@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bridge.digests import digest
-from bridge.experiment.run import Run, Truth
+from bridge.experiment.run import Outcomes, Run
 
 _FORMULA = re.compile(r"(?![+-]\d*\.?\d*$)\s*[=+\-@\t\r]")
 _LATEX = str.maketrans(
@@ -84,7 +84,7 @@ def _inert(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
-def _predictions(run: Run, truth: Truth) -> pa.Table:
+def _predictions(run: Run, truth: Outcomes) -> pa.Table:
     answered = [(fit, fit.result.test) for fit in run.fits if fit.dataset == truth.name and fit.result.test]
     tests = [test for _, test in answered]
     source = np.repeat(np.arange(len(tests)), [len(test.rows) for test in tests])

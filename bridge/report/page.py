@@ -8,6 +8,7 @@ from typing import Any
 import jinja2
 
 from bridge.experiment.run import Run
+from bridge.prose import listing
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -19,15 +20,10 @@ def p_value(value: float) -> str:
     return "< 0.001" if value < 0.001 else number(value)
 
 
-def listing(names: list[str]) -> str:
-    """``A``, ``A and B``, ``A, B and C``."""
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def write_page(folder: Path, template: str, run: Run, **context: Any) -> None:
+def write_page(folder: Path, template: Path, run: Run, **context: Any) -> None:
     """``template`` extends base.html, which ends the page with the failures, learners and versions."""
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=jinja2.FileSystemLoader([template.parent, Path(__file__).with_name("templates")]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -38,5 +34,5 @@ def write_page(folder: Path, template: str, run: Run, **context: Any) -> None:
         (run.learners[fit.learner].label, fit.dataset, fit.result.status, fit.result.message)
         for fit in run.failures
     )
-    page = environment.get_template(template).render(run=run, failures=failures, **context)
+    page = environment.get_template(template.name).render(run=run, failures=failures, **context)
     (folder / "report.html").write_text(page, encoding="utf-8")

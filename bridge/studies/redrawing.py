@@ -16,4 +16,4 @@ def redraw(folder: Path | str) -> Any:
     study = run.manifest["study"]
     if study not in STUDIES:
         raise InputError(f"{folder} holds a run of the kind {study!r}, which this clinbridge cannot draw.")
-    return import_module(f"bridge.studies.{study}").draw(run)
+    return import_module(f"bridge.studies.{study}.recipe").write_report(run)

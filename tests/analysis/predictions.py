@@ -3,15 +3,15 @@
 import numpy as np
 from scipy.special import softmax
 
-from bridge.analysis.held_out import hold_out
+from bridge.analysis.measures.held_out import hold_out
 from bridge.engines.records import Prediction
-from bridge.experiment.run import Fit, Result, Truth
-from bridge.experiment.splits import Split, splits_of, stratified_folds
+from bridge.experiment.run import Fit, Outcomes, Result
+from bridge.resampling.splits import Split, splits_of, stratified_folds
 
 
-def truth_of(outcome, groups=None, classes=2):
+def outcomes_of(outcome, groups=None, classes=2):
     outcome = np.asarray(outcome)
-    return Truth(
+    return Outcomes(
         "toy", tuple(f"c{code}" for code in range(classes)), 3, outcome, np.arange(len(outcome)), groups
     )
 
@@ -21,7 +21,7 @@ def noisy(rows=200, classes=2, signal=1.0, seed=0, digits=12):
     generator = np.random.default_rng(seed)
     outcome = np.arange(rows) % (classes + 1) % classes
     merit = (signal * np.eye(classes)[outcome] + generator.normal(size=(rows, classes))).round(digits)
-    return truth_of(outcome, classes=classes), softmax(merit, axis=1)
+    return outcomes_of(outcome, classes=classes), softmax(merit, axis=1)
 
 
 def two_columns(positive_scores):

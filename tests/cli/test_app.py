@@ -6,8 +6,8 @@ import pytest
 from typer.testing import CliRunner
 
 from bridge.cli.app import app
-from bridge.data.public import PUBLIC
-from bridge.learners.catalogue import catalogue
+from bridge.data.public.catalogue import PUBLIC
+from bridge.learners.catalogue.lookup import catalogue
 from tests.data.samples import patients
 
 ASCII_ONLY = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

@@ -6,7 +6,7 @@ import pandas as pd
 from typer.testing import CliRunner
 
 from bridge.cli.app import app
-from bridge.data.probes import load_probe
+from bridge.studies.crosscheck.probes import load_probe
 
 TABLE_SCRIPT = Path(__file__).parents[2] / "benchmarks" / "counterpart_table.py"
 OWN_MODULE = """

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bridge.data import public
-from bridge.data.download import fetch
-from bridge.data.public import PACKAGED, PUBLIC, DatasetUnavailable, availability, load_public
+from bridge.data.public import catalogue as public
+from bridge.data.public.catalogue import PACKAGED, PUBLIC, DatasetUnavailable, availability, load_public
+from bridge.data.public.download import fetch
 from bridge.errors import InputError
 from tests.data.samples import patients
 

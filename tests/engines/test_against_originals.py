@@ -7,7 +7,7 @@ from sklearn.datasets import load_breast_cancer
 
 import bridge
 from benchmarks.baseline.workflow import SEED, Workload, run_mlr, run_weka
-from bridge.learners.catalogue import resolve_all
+from bridge.learners.catalogue.lookup import resolve_all
 from tests.conftest import REFERENCE
 
 # For class::knn, mlr's debug.seed seeds the prediction anew; it draws nothing in training.

@@ -11,7 +11,7 @@ import pytest
 
 from bridge.engines import java
 from bridge.engines import toolchain as toolchains
-from bridge.engines.installer import quote_r_scripts
+from bridge.engines.toolchain.installer import quote_r_scripts
 from bridge.errors import ToolchainError
 
 SET_UP = "import sys, pathlib, bridge.engines.toolchain as t; t.set_up(*map(pathlib.Path, sys.argv[1:]))"
@@ -90,9 +90,8 @@ def test_h2o_starts_when_jpype_and_the_cache_lie_under_an_accent(toolchain, tmp_
     shutil.copy(package.with_name("org.jpype.jar"), folder)
     shutil.copytree(java.compiled(toolchain).parent, folder / "classes")
     moved = {"PYTHONPATH": folder, "CLINBRIDGE_CACHE": folder, "CLINBRIDGE_TOOLCHAIN": toolchain.prefix}
-    code = (
-        "from bridge.learners.catalogue import resolve; print(resolve('mlr:classif.h2o.glm').accepts.missing)"
-    )
+    code = "from bridge.learners.catalogue.lookup import resolve; "
+    code += "print(resolve('mlr:classif.h2o.glm').accepts.missing)"
     assert subprocess.check_output([sys.executable, "-c", code], env={**os.environ, **moved}) == b"True\n"
 
 

@@ -13,12 +13,12 @@ from sklearn.datasets import load_iris
 
 from bridge import Classifier
 from bridge.engines import client
-from bridge.engines.launch import Runtime
-from bridge.engines.pool import POOL
 from bridge.engines.records import Spec
 from bridge.engines.versions import runtime_versions
+from bridge.engines.workers.launch import Runtime
+from bridge.engines.workers.pool import POOL
 from bridge.errors import FitError
-from bridge.learners.catalogue import resolve
+from bridge.learners.catalogue.lookup import resolve
 from tests.tables import blobs
 
 

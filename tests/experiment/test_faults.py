@@ -16,9 +16,9 @@ import psutil
 import pytest
 
 import bridge
-from bridge.engines.launch import Runtime
-from bridge.engines.pool import POOL
-from bridge.learners.catalogue import resolve
+from bridge.engines.workers.launch import Runtime
+from bridge.engines.workers.pool import POOL
+from bridge.learners.catalogue.lookup import resolve
 from tests.tables import answers, blobs, run
 
 LEARNERS = "RF(ntree=150),RIP,RT,MLP"

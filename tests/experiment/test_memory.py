@@ -3,9 +3,9 @@ import psutil
 import pytest
 
 from bridge.engines import client
-from bridge.engines.launch import Runtime
-from bridge.engines.pool import POOL
-from bridge.learners.catalogue import resolve
+from bridge.engines.workers.launch import Runtime
+from bridge.engines.workers.pool import POOL
+from bridge.learners.catalogue.lookup import resolve
 from bridge.learners.encoding import table_of
 from tests.tables import dataset
 

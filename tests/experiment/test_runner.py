@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from bridge import open_run
-from bridge.engines import added
-from bridge.engines.pool import POOL
+from bridge.engines.toolchain import added
+from bridge.engines.workers.pool import POOL
 from bridge.errors import InputError
 from bridge.experiment.folder import claim, publish
 from bridge.experiment.resources import default_jobs, memory_limit
-from bridge.learners.catalogue import resolve
+from bridge.learners.catalogue.lookup import resolve
 from tests.tables import answers, dataset, run
 
 SEEDED = "RF(ntree=20),MLP,RT,RIP,DL(hidden=[8]),H2O-RF(ntrees=5),ET(n_estimators=10)"

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from bridge.engines import added, java
-from bridge.engines.pool import POOL
+from bridge.engines import java
+from bridge.engines.toolchain import added
+from bridge.engines.workers.pool import POOL
 from bridge.errors import InputError
-from bridge.learners import adding
-from bridge.learners.catalogue import resolve
+from bridge.learners.catalogue import adding
+from bridge.learners.catalogue.lookup import resolve
 from tests.tables import answers, run
 
 STAND_INS = Path(__file__).with_name("stand_ins")

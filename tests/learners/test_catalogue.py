@@ -4,8 +4,8 @@ from sklearn.pipeline import make_pipeline
 
 import bridge
 from bridge.errors import InputError
-from bridge.learners.catalogue import BENCHMARK_IDS, catalogue, resolve, resolve_all
-from bridge.learners.naming import parse_options
+from bridge.learners.catalogue.lookup import BENCHMARK_IDS, catalogue, resolve, resolve_all
+from bridge.learners.options import parse_options
 
 
 def test_has_the_papers_learners_and_marks_the_six_ports():
@@ -97,4 +97,4 @@ def test_a_selector_given_as_an_object_is_marked_too():
     pool = ["LDA", bridge.Classifier("XT"), make_pipeline(LogisticRegression())]
     assert resolve(bridge.DynamicSelector(pool)).port_of == "Weka ExtraTree, in its pool"
     assert resolve(bridge.DynamicSelector("LDA,J48")).port_of is None
-    assert resolve("py:bridge.selection.selector.DynamicSelector(pool=[XT, LDA])").port_of
+    assert resolve("py:bridge.learners.selection.selector.DynamicSelector(pool=[XT, LDA])").port_of

@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from bridge import Classifier
-from bridge.engines.pool import POOL
+from bridge.engines.workers.pool import POOL
 from tests.tables import blobs
 
 

@@ -6,7 +6,7 @@ from sklearn.metrics import roc_auc_score
 
 from bridge import Classifier
 from bridge.errors import FitError
-from bridge.learners.catalogue import catalogue, resolve
+from bridge.learners.catalogue.lookup import catalogue, resolve
 from tests.tables import blobs
 
 # The tables here hold such a category on purpose.

@@ -1,8 +1,8 @@
 import pytest
 
 from bridge.engines.records import ENGINES
-from bridge.learners.benchmark_rows import BENCHMARK
-from bridge.learners.defaults import default_learners
+from bridge.learners.catalogue.benchmark import BENCHMARK
+from bridge.learners.catalogue.defaults import default_learners
 from tests.tables import dataset
 
 

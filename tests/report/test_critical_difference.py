@@ -1,8 +1,8 @@
 import pandas as pd
 
-from bridge.analysis.ranking import Ranking
-from bridge.report.critical_difference import bars_of
-from bridge.report.rank_text import sentences
+from bridge.analysis.ranks.ranking import Ranking
+from bridge.report.ranks.critical_difference import bars_of
+from bridge.report.ranks.text import sentences
 
 
 def test_bars_and_words_show_the_same_groups():

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any, Protocol
 
 from bridge.arrays import Floats, Ints
-from bridge.engines.records import Accepts, Engine, Matrix, Spec, Table
+from bridge.engines.records import Accepts, Engine, Matrix, Spec, TrainingData
 
 
 class Adapter(Protocol):
@@ -14,7 +14,7 @@ class Adapter(Protocol):
     def describe(self, spec: Spec) -> Accepts:
         """Check the learner's name and options, and say what it takes."""
 
-    def fit(self, spec: Spec, table: Table, seed: int) -> Any:
+    def fit(self, spec: Spec, table: TrainingData, seed: int) -> Any:
         """Train on prepared rows, among which every class occurs."""
 
     def predict(self, model: Any, inputs: Matrix) -> tuple[Floats | None, Ints | None]:

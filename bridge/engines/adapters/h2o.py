@@ -9,7 +9,7 @@ import jpype
 import numpy as np
 
 from bridge.arrays import Floats, Ints
-from bridge.engines.records import Accepts, Matrix, Spec, Table
+from bridge.engines.records import Accepts, Matrix, Spec, TrainingData
 from bridge.errors import FitError
 
 ALGORITHMS = {
@@ -60,7 +60,7 @@ class H2oAdapter:
         self._parameters(spec, {})
         return Accepts(missing=True, categories=True, multiclass=_algorithm(spec) != "glm")
 
-    def fit(self, spec: Spec, table: Table, seed: int) -> Any:
+    def fit(self, spec: Spec, table: TrainingData, seed: int) -> Any:
         defaults: dict[str, Any] = {"seed": seed}
         if _algorithm(spec) == "gbm":
             defaults["distribution"] = "bernoulli" if table.n_classes == 2 else "multinomial"

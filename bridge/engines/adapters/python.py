@@ -11,13 +11,14 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from bridge.arrays import Floats, Ints
-from bridge.engines.records import Accepts, Matrix, Spec, Table
+from bridge.engines.records import Accepts, Matrix, Spec, TrainingData
 from bridge.errors import FitError
 
 # These modules' labels are those of the highest score, so asking for them would only double the time.
 LABELS_FOLLOW_SCORES = (
-    "bridge.learners",
-    "bridge.selection.ensemble",
+    "bridge.learners.classifier",
+    "bridge.learners.ports",
+    "bridge.learners.ensemble.estimators",
     "sklearn.ensemble",
     "sklearn.linear_model",
     "sklearn.neighbors",
@@ -44,7 +45,7 @@ class PythonAdapter:
         multiclass = tags.classifier_tags is None or tags.classifier_tags.multi_class
         return Accepts(tags.input_tags.allow_nan, multiclass=multiclass, probabilities=probabilities)
 
-    def fit(self, spec: Spec, table: Table, seed: int) -> tuple[Any, bool]:
+    def fit(self, spec: Spec, table: TrainingData, seed: int) -> tuple[Any, bool]:
         estimator = build_estimator(spec)
         parameters = estimator.get_params() if hasattr(estimator, "get_params") else {}
         for name, value in parameters.items():

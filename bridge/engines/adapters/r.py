@@ -9,7 +9,7 @@ from rpy2 import rinterface
 from rpy2.rinterface_lib import embedded
 
 from bridge.arrays import Floats, Ints
-from bridge.engines.records import Accepts, Matrix, Spec, Table
+from bridge.engines.records import Accepts, Matrix, Spec, TrainingData
 from bridge.errors import FitError
 
 
@@ -28,7 +28,7 @@ class RAdapter:
         has = set(self._call("learner_properties", self._learner(spec)))
         return Accepts("missings" in has, "factors" in has, "multiclass" in has, "prob" in has)
 
-    def fit(self, spec: Spec, table: Table, seed: int) -> Any:
+    def fit(self, spec: Spec, table: TrainingData, seed: int) -> Any:
         if isinstance(spec.options, Mapping):
             seed = spec.options.get("seed", seed)
         inputs, outcome = _columns(table.inputs), _integers(table.outcome)

@@ -8,7 +8,7 @@ import numpy as np
 from weka.core import jvm
 
 from bridge.arrays import Floats, Ints
-from bridge.engines.records import Accepts, Matrix, Spec, Table
+from bridge.engines.records import Accepts, Matrix, Spec, TrainingData
 from bridge.errors import FitError
 
 # No option is likely to have this value, so it shows which flag sets the seed.
@@ -32,7 +32,7 @@ class WekaAdapter:
             raise FitError("it does not predict classes")
         return Accepts(has(kind.MISSING_VALUES), has(kind.NOMINAL_ATTRIBUTES), has(kind.NOMINAL_CLASS))
 
-    def fit(self, spec: Spec, table: Table, seed: int) -> tuple[Any, Any]:
+    def fit(self, spec: Spec, table: TrainingData, seed: int) -> tuple[Any, Any]:
         classifier = self._seeded(spec, seed)
         header = self._batch.header(_integers(np.array(table.inputs.levels)), table.n_classes)
         classifier.buildClassifier(self._batch.table(header, _rows(table.inputs), _integers(table.outcome)))

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist, pdist
 from sklearn.datasets import load_breast_cancer
 
 from bridge import Classifier
-from bridge.learners.catalogue import resolve
+from bridge.learners.catalogue.lookup import resolve
 from tests.tables import blobs
 
 TABLES = ("wdbc", "missing", "codes", "imbalance", "three classes", "unscaled")

@@ -5,8 +5,14 @@ from dataclasses import replace
 import pytest
 
 from bridge.errors import InputError
-from bridge.learners.catalogue import BENCHMARK_IDS, resolve
-from bridge.learners.counterparts import COUNTERPARTS, VERIFIED, WHY_DIFFERENT, counterpart, verified_port
+from bridge.learners.catalogue.counterparts import (
+    COUNTERPARTS,
+    VERIFIED,
+    WHY_DIFFERENT,
+    counterpart,
+    verified_port,
+)
+from bridge.learners.catalogue.lookup import BENCHMARK_IDS, resolve
 
 ORIGINALS = [*BENCHMARK_IDS, "J48", "SMO"]
 
@@ -34,5 +40,5 @@ def test_only_a_verified_port_may_stand_in():
 
 
 def test_listing_them_imports_no_estimator():
-    code = "import sys, bridge.learners.counterparts; sys.exit('sklearn' in sys.modules)"
+    code = "import sys, bridge.learners.catalogue.counterparts; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -5,7 +5,7 @@ from scipy.special import expit
 from sklearn.gaussian_process import GaussianProcessClassifier
 from sklearn.gaussian_process.kernels import RBF
 
-from bridge.learners.counterparts import counterpart
+from bridge.learners.catalogue.counterparts import counterpart
 from bridge.learners.ports import GaussianProcess
 from tests.tables import blobs
 

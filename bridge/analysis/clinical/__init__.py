@@ -1,0 +1,1 @@
+"""What a clinical report says of one dataset."""

@@ -1,0 +1,1 @@
+"""Performance measures of stored predictions, with their confidence intervals."""

@@ -1,0 +1,51 @@
+"""AUC and accuracy of stored predictions."""
+
+import numpy as np
+import pandas as pd
+
+from bridge.arrays import Bools, Floats, Ints
+from bridge.experiment.run import Fit, Outcomes, Run
+
+NO_AUC = "no AUC: the test rows that were predicted do not hold two classes"
+
+
+def binary_auc(positive: Bools, scores: Floats) -> float:
+    """The chance that a positive row outscores a negative one, ties counting half; NaN without both."""
+    negatives, positives = np.sort(scores[~positive]), scores[positive]
+    if not (len(negatives) and len(positives)):
+        return np.nan
+    below = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
+    return float(below.sum() / (2 * len(negatives) * len(positives)))
+
+
+def auc(outcome: Ints, scores: Floats) -> float:
+    """Of two classes, the second one's AUC. Of more, the mean of each present class against the rest."""
+    if scores.shape[1] == 2:
+        return binary_auc(outcome == 1, scores[:, 1])
+    each = [binary_auc(outcome == code, scores[:, code]) for code in np.unique(outcome)]
+    return float(np.mean(each)) if each else np.nan
+
+
+def score_table(run: Run) -> pd.DataFrame:
+    """One row per fit, as in scores.csv. A fit that failed has no scores."""
+    rows = [
+        (
+            *(fit.dataset, fit.split.scheme, fit.split.number, fit.learner, fit.result.status),
+            *_scores(fit, run.datasets[fit.dataset]),
+            run.learners[fit.learner].port_of is not None,
+            fit.result.seconds,
+        )
+        for fit in run.fits
+    ]
+    columns = ["dataset", "scheme", "split", "learner", "status", "n_test", "auc", "accuracy", "message"]
+    return pd.DataFrame(rows, columns=[*columns, "port", "seconds"])
+
+
+def _scores(fit: Fit, truth: Outcomes) -> tuple[int, float, float, str]:
+    test = fit.result.test
+    if test is None:
+        return 0, np.nan, np.nan, fit.result.message
+    outcome = truth.outcome[test.rows]
+    area = auc(outcome, test.scores)
+    accuracy = float(np.mean(test.labels == outcome)) if len(outcome) else np.nan
+    return len(outcome), area, accuracy, NO_AUC if np.isnan(area) else ""

@@ -1,0 +1,1 @@
+"""Ranks of learners over datasets, and tests on them."""

@@ -1,0 +1,194 @@
+"""One table of scores with its ranks and tests. Text, tables and diagrams are all made from it."""
+
+import math
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from bridge.analysis.ranks import rank_tests
+from bridge.analysis.ranks.from_scores import rank_rows
+from bridge.analysis.ranks.wilcoxon import wilcoxon
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Learners ranked over datasets.
+
+    Attributes
+    ----------
+    table
+        Datasets by learners, with NaN where there is no score.
+    named_control
+        The learner to test the others against. By default, the best.
+    """
+
+    table: pd.DataFrame
+    higher_is_better: bool = True
+    named_control: str | None = None
+    alpha: float = 0.05
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """The datasets on which some learner has a score."""
+        return self.table.dropna(how="all")
+
+    @cached_property
+    def ranks(self) -> pd.DataFrame:
+        return rank_rows(self.scores, self.higher_is_better)
+
+    @cached_property
+    def mean_ranks(self) -> "pd.Series[float]":
+        """Best first. NaN if nothing has a score."""
+        return self.ranks.mean().sort_values(kind="stable")
+
+    @property
+    def n_datasets(self) -> int:
+        return len(self.scores)
+
+    @property
+    def leaders(self) -> list[str]:
+        """The learners that share the best mean rank."""
+        return list(self.mean_ranks.index[self.mean_ranks == self.mean_ranks.min()])
+
+    @property
+    def control(self) -> str:
+        return self.named_control or str(self.mean_ranks.index[0])
+
+    @property
+    def gaps(self) -> dict[str, list[str]]:
+        """The datasets on which each learner was ranked last for want of a score."""
+        absent = self.scores.isna()
+        return {name: list(absent.index[absent[name]]) for name in absent.columns[absent.any()]}
+
+    @cached_property
+    def omnibus(self) -> rank_tests.Omnibus | None:
+        """None unless there are two learners and two datasets."""
+        return rank_tests.friedman(self.mean_ranks, self.n_datasets) if min(self.scores.shape) > 1 else None
+
+    @property
+    def differ(self) -> bool:
+        """Whether Friedman's test finds a difference. No post-hoc result counts otherwise."""
+        return self.omnibus is not None and self.omnibus.p < self.alpha
+
+    @property
+    def critical_difference(self) -> float:
+        if self.omnibus is None:
+            return math.nan
+        return rank_tests.critical_difference(len(self.mean_ranks), self.n_datasets, self.alpha)
+
+    @cached_property
+    def groups(self) -> list[list[str]]:
+        """Nemenyi's groups, best first. Two learners differ if no group holds both."""
+        if not self.differ:
+            return [list(self.mean_ranks.index)]
+        return rank_tests.nemenyi_groups(self.mean_ranks, self.critical_difference)
+
+    @property
+    def behind(self) -> list[str]:
+        """The learners that Nemenyi's test sets apart from the best."""
+        return list(self.mean_ranks.index[len(self.groups[0]) :])
+
+    @cached_property
+    def finner(self) -> pd.DataFrame:
+        """Finner's p-values over all pairs, as a square table. NaN if nothing can be tested."""
+        if self.omnibus is None:
+            return pd.DataFrame(np.nan, self.mean_ranks.index, self.mean_ranks.index)
+        return rank_tests.finner_all_pairs(self.mean_ranks, self.n_datasets)
+
+    @cached_property
+    def against_control(self) -> pd.DataFrame:
+        """For each other learner: the rank test, and Wilcoxon's on the scores, each adjusted by Finner.
+
+        ``wins`` are the learner's over the control. There are no rows if nothing can be tested.
+        """
+        if self.omnibus is None:
+            columns = ["z", "p", "finner_p", "differs", "wins", "ties", "losses", "wilcoxon_p"]
+            return pd.DataFrame(columns=[*columns, "wilcoxon_finner_p"], dtype=float)
+        tests = rank_tests.finner_against(self.mean_ranks, self.n_datasets, self.control)
+        merit = self.scores if self.higher_is_better else -self.scores
+        control = merit[self.control].to_numpy()
+        signed = pd.DataFrame([asdict(wilcoxon(merit[name], control)) for name in tests.index], tests.index)
+        return tests.assign(
+            differs=(tests["finner_p"] < self.alpha) & self.differ,
+            **{count: signed[count] for count in ("wins", "ties", "losses")},
+            wilcoxon_p=signed["p"],
+            wilcoxon_finner_p=rank_tests.finner(signed["p"].to_numpy()),
+        )
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        """A row for each pair, the better learner first, with Finner's and Nemenyi's p-values."""
+        ranks, names = self.mean_ranks.to_numpy(), self.mean_ranks.index
+        first, second = np.triu_indices(len(ranks) if self.omnibus else 0, 1)
+        gap = ranks[second] - ranks[first]
+        z = gap / rank_tests.standard_error(len(ranks), max(self.n_datasets, 1))
+        return pd.DataFrame(
+            {
+                "learner": names[first],
+                "other": names[second],
+                "rank_difference": gap,
+                "p": rank_tests.two_sided(z),
+                "finner_p": self.finner.to_numpy()[first, second],
+                "nemenyi_p": rank_tests.nemenyi_p(z, len(ranks)),
+            }
+        )
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row for each learner, best first: ``mean_rank``, ``mean_score`` and the ``missing`` scores."""
+        columns = {"mean_score": self.scores.mean(skipna=False), "missing": self.table.isna().sum()}
+        return self.mean_ranks.to_frame("mean_rank").assign(**columns).rename_axis("learner")
+
+    def among(self, learners: list[str]) -> "Ranking":
+        """These learners, ranked again among themselves."""
+        return Ranking(self.table[learners], self.higher_is_better, alpha=self.alpha)
+
+    def renamed(self, labels: Mapping[str, str]) -> "Ranking":
+        """The same ranking under the names that a reader should see, such as those that mark ports."""
+        control = self.named_control and labels.get(self.named_control, self.named_control)
+        return Ranking(self.table.rename(columns=labels), self.higher_is_better, control, self.alpha)
+
+
+def by_scheme(rankings: Mapping[str, Ranking], part: Callable[[Ranking], pd.DataFrame]) -> pd.DataFrame:
+    """One table of every scheme's ``part``, with ``scheme`` as its first column."""
+    parts = {scheme: part(ranking) for scheme, ranking in rankings.items()}
+    return pd.concat(parts, names=["scheme"]).reset_index("scheme").reset_index(drop=True)
+
+
+def mean_rank_table(rankings: Mapping[str, Ranking], ports: Collection[str]) -> pd.DataFrame:
+    """As in ranks.csv: ``scheme, learner, mean_rank, port``, best first."""
+    table = by_scheme(rankings, lambda ranking: ranking.summary[["mean_rank"]].reset_index())
+    return table.assign(port=table["learner"].isin(list(ports)))
+
+
+def omnibus_table(rankings: Mapping[str, Ranking]) -> pd.DataFrame:
+    """A row for each scheme with Friedman's and Iman and Davenport's tests; NaN if nothing can be tested."""
+
+    def row(ranking: Ranking) -> pd.DataFrame:
+        test = ranking.omnibus
+        cells = {
+            "learners": len(ranking.mean_ranks),
+            "datasets": ranking.n_datasets,
+            "friedman_chi2": test.chi2 if test else np.nan,
+            "friedman_p": test.p if test else np.nan,
+            "iman_davenport_f": test.f if test else np.nan,
+            "iman_davenport_p": test.f_p if test else np.nan,
+            "critical_difference": ranking.critical_difference,
+        }
+        return pd.DataFrame([cells])
+
+    return by_scheme(rankings, row)
+
+
+def control_table(rankings: Mapping[str, Ranking]) -> pd.DataFrame:
+    """Every scheme's tests against its control."""
+
+    def rows(ranking: Ranking) -> pd.DataFrame:
+        tests = ranking.against_control.rename_axis("learner").reset_index()
+        tests.insert(1, "control", ranking.control)
+        return tests
+
+    return by_scheme(rankings, rows)

@@ -1,0 +1,60 @@
+"""Wilcoxon's signed-rank test."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bridge.analysis.ranks.from_scores import rounded
+from bridge.arrays import Ints
+
+EXACT_UP_TO = 50
+
+
+@dataclass(frozen=True)
+class Wilcoxon:
+    """``wins`` counts the pairs whose first value is greater. ``statistic`` is the lesser rank sum."""
+
+    statistic: float
+    p: float
+    wins: int
+    ties: int
+    losses: int
+
+
+def wilcoxon(first: ArrayLike, second: ArrayLike, method: Literal["auto", "normal"] = "auto") -> Wilcoxon:
+    """Test paired values, two-sided. Equal pairs are left out, and if all are equal p is 1.
+
+    Up to 50 unequal pairs, ``auto`` gives the exact p-value, ties among the differences included.
+    Otherwise it is the normal approximation, corrected for ties and not for continuity.
+    A NaN loses to any number by more than every other difference, and ties with a NaN.
+
+    >>> wilcoxon([5, 6, 7, 8, 9, 10], [4, 4, 4, 4, 4, 4]).p
+    0.03125
+    """
+    a, b = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    differences = rounded(a - b, np.maximum(np.abs(a), np.abs(b)))
+    differences[np.isnan(a)], differences[np.isnan(b)] = -np.inf, np.inf
+    unequal = differences[(differences != 0) & ~(np.isnan(a) & np.isnan(b))]
+    _, size_of, counts = np.unique(np.abs(unequal), return_inverse=True, return_counts=True)
+    # Twice a shared rank is a whole number.
+    doubled = (2 * np.cumsum(counts) - counts + 1)[size_of]
+    lesser = int(min(doubled[unequal > 0].sum(), doubled[unequal < 0].sum()))
+    if len(unequal) <= (EXACT_UP_TO if method == "auto" else 0):
+        p = min(1.0, 2 * _chance_of_at_most(lesser, doubled))
+    else:
+        z = (doubled.sum() - 2 * lesser) / math.sqrt((doubled.astype(float) ** 2).sum())
+        p = math.erfc(z / math.sqrt(2))
+    wins = int((unequal > 0).sum())
+    return Wilcoxon(lesser / 2, p, wins, len(a) - len(unequal), len(unequal) - wins)
+
+
+def _chance_of_at_most(total: int, ranks: Ints) -> float:
+    """That the ranks which fair coins pick add up to no more than ``total``."""
+    ways = np.zeros(total + 1)
+    ways[0] = 1
+    for rank in ranks[ranks <= total]:
+        ways[rank:] += ways[:-rank]
+    return float(ways.sum() / 2 ** len(ranks))

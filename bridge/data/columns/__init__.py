@@ -1,0 +1,1 @@
+"""From cells to values: numbers, categories and missing values."""

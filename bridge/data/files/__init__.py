@@ -1,0 +1,1 @@
+"""Readers: from a file or data frame to its cells under their column names."""

@@ -1,0 +1,127 @@
+"""Open any supported file as a table."""
+
+import bz2
+import codecs
+import gzip
+import lzma
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+import pyarrow as pa
+
+from bridge.data.columns.column import columns_of
+from bridge.data.columns.numbers import Numbers
+from bridge.data.files.arff import read_arff
+from bridge.data.files.delimited import read_delimited
+from bridge.data.files.layout import from_frame
+from bridge.data.files.table import MAX_BYTES, Table, check_size
+from bridge.data.options import DataOptions
+from bridge.errors import InputError
+
+Source = Path | str | pd.DataFrame
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+LABELLED = (".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt")
+COMPRESSED: dict[str, Callable[..., IO[bytes] | Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+def read_table(path: Source, options: DataOptions | None = None) -> pd.DataFrame:
+    """Every column of a file: as floats if it holds numbers, else as text.
+
+    ``attrs["notes"]`` has a sentence for anything that was passed over, such as a closing row of means.
+    """
+    options = options or DataOptions()
+    table = open_table(path, options)
+    columns = columns_of(table, options)
+    numbers = Numbers(columns.values(), options.decimal)
+    frame = pd.DataFrame(
+        {name: numbers.of(cells) if cells.is_numeric else cells.as_text() for name, cells in columns.items()}
+    )
+    frame.attrs["notes"] = list(table.notes)
+    return frame
+
+
+def name_of(source: Source) -> str:
+    """A dataset's name: its file's stem."""
+    return "data" if isinstance(source, pd.DataFrame) else _uncompressed(Path(source)).stem
+
+
+def open_table(source: Source, options: DataOptions, wanted: Collection[str] = ()) -> Table:
+    """The cells of a file or frame. ``wanted`` columns help to find the sheet and the header."""
+    if isinstance(source, pd.DataFrame):
+        return from_frame("The data frame", source)
+    path = Path(source).expanduser()
+    try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name a file in it.")
+        _check_bytes(path, path.stat().st_size)
+        return _read(path, options, wanted)
+    except (InputError, MemoryError):
+        raise
+    except (FileNotFoundError, PermissionError) as error:
+        raise InputError(f"Cannot open {path}: {error.strerror}. Check its name and permissions.") from error
+    except Exception as error:  # Each format's library has its own errors for a damaged file.
+        raise InputError(
+            f"Cannot read {path.name} as a {path.suffix or 'text'} file ({error}). It may be damaged, "
+            "protected by a password, or of another format. Save it again, or export it as CSV."
+        ) from error
+
+
+def _read(path: Path, options: DataOptions, wanted: Collection[str]) -> Table:
+    suffix = path.suffix.lower()
+    if suffix in WORKBOOKS:
+        from bridge.data.files.workbook import read_workbook
+
+        return read_workbook(path, options.sheet, wanted)
+    if suffix in LABELLED:
+        from bridge.data.files.labelled import read_labelled
+
+        return read_labelled(path, options.encoding)
+    if suffix in (".parquet", ".pq"):
+        from pyarrow import parquet
+
+        with parquet.ParquetFile(path) as file:
+            check_size(path.name, file.metadata.num_rows, file.metadata.num_columns)
+            exact = {pa.int64(): pd.Int64Dtype()}
+            return from_frame(path.name, file.read().to_pandas(types_mapper=exact.get))
+    if _uncompressed(path).suffix.lower() == ".arff":
+        return read_arff(path.name, _text(path, options.encoding))
+    return read_delimited(path.name, _text(path, options.encoding).encode(), wanted)
+
+
+def _uncompressed(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSED else path
+
+
+def _check_bytes(path: Path, size: int) -> None:
+    if not size:
+        raise InputError(f"{path.name} is empty. Export it again.")
+    if size > MAX_BYTES:
+        raise InputError(
+            f"{path.name} is larger than the limit of {MAX_BYTES / 2**30:g} GiB. "
+            "Use a sample of the rows, or fewer columns."
+        )
+
+
+def _text(path: Path, encoding: str | None) -> str:
+    from bs4.dammit import UnicodeDammit
+
+    with COMPRESSED.get(path.suffix.lower(), open)(path, "rb") as file:
+        data = file.read(MAX_BYTES + 1)
+    _check_bytes(path, len(data))
+    try:
+        text = (
+            codecs.decode(data, encoding)
+            if encoding
+            else UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        )
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"{path.name} is not text in {encoding!r}. Give --encoding another name.") from error
+    if "\0" in text[:200].partition("\n")[0]:
+        raise InputError(
+            f"{path.name} is not a text table. Give it the ending of its format, such as .xlsx or .sav, "
+            "or name its encoding, such as --encoding utf-16-le."
+        )
+    return text.removeprefix("\ufeff")

@@ -1,0 +1,1 @@
+"""The public datasets of the two studies."""

@@ -1,0 +1,1 @@
+"""The processes that the runtimes live in."""

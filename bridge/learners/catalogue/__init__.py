@@ -1,0 +1,1 @@
+"""The learners that have an id, and the way from a name to a learner."""

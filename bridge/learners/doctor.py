@@ -1,0 +1,59 @@
+"""Set the toolchain up, and check that every engine really fits."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from bridge.engines import client, java, toolchain
+from bridge.engines.records import Engine, Matrix, TrainingData
+from bridge.engines.versions import runtime_versions
+from bridge.errors import BridgeError, explain
+from bridge.learners.catalogue.lookup import resolve
+
+# MLP is here because RSNNS was built for another R; CART, because we compile it.
+TRIALS: tuple[tuple[Engine, str, tuple[str, ...]], ...] = (
+    ("r", "LDA", ("r-base", "r-mlr", "rpy2")),
+    ("r", "MLP", ("r-rsnns",)),
+    ("weka", "J48", ("weka", "python-weka-wrapper3", "openjdk")),
+    ("weka", "CART-port", ()),
+    ("h2o", "GLM", ("h2o",)),
+    ("python", "LR", ("scikit-learn", "numpy")),
+)
+
+
+def setup(prefix: Path | str | None = None) -> Path:
+    """Install R, Java and H2O, into the cache or ``prefix``, and compile our Java. Returns the prefix."""
+    tools = toolchain.ensure() if prefix is None else toolchain.set_up(Path(prefix).absolute())
+    java.compiled(tools)
+    return tools.prefix
+
+
+def doctor() -> pd.DataFrame:
+    """One row per check: ``check``, ``ok`` and ``detail``. Nothing is installed."""
+    try:
+        tools = toolchain.find()
+        found = str(tools.prefix) if tools else "not installed; run `clinbridge setup`"
+    except BridgeError as error:
+        tools, found = None, str(error)
+    rows = [("toolchain", tools is not None, found)]
+    rows += [_trial(*trial) for trial in TRIALS if tools or trial[0] == "python"]
+    return pd.DataFrame(rows, columns=["check", "ok", "detail"])
+
+
+def _trial(engine: Engine, learner: str, shown: tuple[str, ...]) -> tuple[str, bool, str]:
+    check = f"{engine} fits {learner}"
+    outcome = np.arange(80) % 2
+    inputs = Matrix(np.random.default_rng(0).normal(4 * outcome[:, None], size=(80, 3)), (0,) * 3)
+    try:
+        labels = (
+            client.fit(resolve(learner).spec("sound"), TrainingData(inputs, outcome, 2), 1)
+            .predict(inputs)
+            .labels
+        )
+    except BridgeError as error:
+        return check, False, explain(error)
+    if np.mean(labels == outcome) < 0.9:
+        return check, False, "it did not learn an easy task"
+    versions = runtime_versions(engine)
+    return check, True, ", ".join(f"{name} {versions.get(name, 'unknown')}" for name in shown)

@@ -1,0 +1,171 @@
+"""Fit one learner on a whole table, to keep and to use on new patients."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from rich.console import Console
+
+from bridge.data.cohort import DataOptions, Schema, load_cohort, render_check
+from bridge.data.dataset import Dataset
+from bridge.data.files.readers import Source
+from bridge.data.options import overridden
+from bridge.digests import digest
+from bridge.engines import client
+from bridge.engines.versions import versions
+from bridge.errors import FitError, InputError, ToolchainError, explain
+from bridge.experiment.options import RunOptions
+from bridge.experiment.resources import USABLE_SHARE, memory_limit
+from bridge.experiment.run import LearnerInfo
+from bridge.experiment.runner import learner_info
+from bridge.learners.catalogue.lookup import resolve
+from bridge.learners.encoding import table_of
+from bridge.learners.estimator import seed_of
+from bridge.learners.learner import Learner, ProtocolName, as_protocol
+from bridge.models.file import Contents, model_destination, write_model
+from bridge.models.origin import Origin
+from bridge.models.parts import Fitted, assemble, take_apart
+from bridge.models.probe import make_probe
+
+# How far saving may move a score. RSNNS writes its weights to five decimals.
+ROUNDING = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class FittedModel:
+    """A learner that is ready for ``predict``.
+
+    Attributes
+    ----------
+    counts
+        The training rows of each of the schema's classes.
+    holds_rows
+        The model contains training rows, so it is patient data.
+    checksum
+        A hash of the training rows, by which they are recognised if they are given for validation.
+    notes
+        Sentences for the user on how a stored model was opened.
+    """
+
+    learner: LearnerInfo
+    schema: Schema
+    protocol: ProtocolName
+    seed: int
+    counts: tuple[int, ...]
+    holds_rows: bool
+    checksum: str
+    versions: Mapping[str, str]
+    fitted: Fitted
+    contents: Contents
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, contents: Contents, fitted: Fitted, notes: tuple[str, ...] = ()) -> "FittedModel":
+        about = contents.about
+        return cls(
+            LearnerInfo(**about["learner"]),
+            Schema.from_json(about["schema"]),
+            as_protocol(about["protocol"]),
+            about["seed"],
+            tuple(about["counts"]),
+            about["holds_rows"],
+            about["checksum"],
+            about["versions"],
+            fitted,
+            contents,
+            notes,
+        )
+
+    def save(self, out: Path | str) -> None:
+        """Write the model file, for its owner alone. It replaces an earlier model and no other file."""
+        write_model(out, self.contents)
+
+    def __repr__(self) -> str:
+        return f"<{self.learner.label} for {self.schema.target!r}, fitted on {sum(self.counts):,} rows>"
+
+
+def fit(
+    source: Source,
+    target: str | None = None,
+    *,
+    learner: str | Learner | Any = "ensemble",
+    out: Path | str | None = None,
+    protocol: str = "sound",
+    seed: int = RunOptions.seed,
+    data: DataOptions | None = None,
+    show_check: bool = True,
+    **reading: Any,
+) -> FittedModel:
+    """Check a file or data frame and fit ``learner`` on all its rows.
+
+    Parameters
+    ----------
+    learner
+        An id, an ``mlr:``, ``weka:`` or ``py:`` name, or an estimator.
+    out
+        Where to save the model.
+    data, reading
+        How to read the table: a ``DataOptions``, or its fields as keywords.
+    show_check
+        Print how the table was read on standard error.
+    """
+    data = overridden(data, target, reading)
+    rules, chosen, seed = as_protocol(protocol), resolve(learner), seed_of(seed)
+    if out is not None:
+        model_destination(out)
+    cohort = load_cohort(source, data)
+    if show_check:
+        Console(stderr=True).print(render_check(cohort.check))
+    dataset = cohort.dataset
+    _require_fitting(chosen, dataset)
+    table = table_of(dataset, rules)
+    try:
+        original = client.fit(chosen.spec_for(rules, dataset.classes, dataset.inputs), table, seed)
+        parts = take_apart(original)
+        fitted = assemble(parts, None)
+        probe = make_probe(fitted, table.inputs)
+        if probe.drift(original, table.inputs.levels) > ROUNDING:
+            raise FitError("it does not predict the same once saved; if it draws random numbers, seed it")
+    except ToolchainError:
+        raise
+    except Exception as error:  # A Python learner runs in this process, and may raise anything.
+        raise FitError(f"{chosen.id} failed on {dataset.name}: {explain(error)}") from error
+    engines = {part.engine for part in parts}
+    about = {
+        "learner": asdict(learner_info(chosen, rules)),
+        "protocol": rules,
+        "seed": seed,
+        "schema": cohort.schema.to_json(),
+        "levels": list(table.inputs.levels),
+        "counts": np.bincount(dataset.outcome).tolist(),
+        "holds_rows": chosen.holds_rows,
+        "checksum": checksum_of(dataset),
+        "versions": versions(engines),
+        "origin": asdict(Origin.here(engines, chosen.implementation)),
+    }
+    model = FittedModel.of(Contents(about, parts, probe), fitted)
+    if out is not None:
+        model.save(out)
+    return model
+
+
+def checksum_of(dataset: Dataset) -> str:
+    """A hash of the inputs and outcomes, however the rows are ordered or grouped."""
+    rows = pd.util.hash_pandas_object(dataset.inputs, index=False).to_numpy() + dataset.outcome.astype(
+        np.uint64
+    )
+    return digest(np.sort(rows).tobytes())
+
+
+def _require_fitting(learner: Learner, dataset: Dataset) -> None:
+    learner.require_classes(dataset.name, len(dataset.classes))
+    rows = len(dataset.outcome)
+    needed, available = learner.bytes_needed(rows), memory_limit()
+    if needed > USABLE_SHARE * available:
+        raise InputError(
+            f"{learner.id} would need about {needed / 1e9:,.0f} GB of memory for the {rows:,} rows of "
+            f"{dataset.name}, and there is {available / 1e9:.0f} GB. Choose another, such as ensemble."
+        )

@@ -1,0 +1,51 @@
+"""Synthetic rows, stored with a model's scores for them, that show whether it still predicts the same."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bridge.arrays import Floats, Ints
+from bridge.digests import digest
+from bridge.engines.records import Matrix
+from bridge.models.parts import Fitted
+
+PROBE_ROWS = 40
+# Wide enough for another processor's rounding, in single precision too.
+TOLERANCE = 1e-5
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """``values`` are coded inputs (rows, columns), and ``scores`` what the model gave when it was fitted."""
+
+    values: Floats
+    scores: Floats
+
+    def drift(self, model: Fitted, levels: tuple[int, ...]) -> float:
+        """The greatest change in a score."""
+        scores = model.predict(Matrix(self.values, levels)).scores
+        return float(np.abs(scores - self.scores).max()) if scores.shape == self.scores.shape else 1.0
+
+    def far_columns(self, inputs: Matrix) -> Ints:
+        """Numeric columns whose mean lies over three training deviations away, or more for few rows."""
+        known = (~np.isnan(inputs.values)).sum(axis=0)
+        gaps = np.abs(np.nansum(inputs.values - np.nanmean(self.values, axis=0), axis=0))
+        spread = np.nanstd(self.values, axis=0)
+        return np.flatnonzero(
+            (gaps > 3 * spread * (known + 3)) & (spread > 0) & (np.array(inputs.levels) == 0)
+        )
+
+
+def make_probe(model: Fitted, inputs: Matrix) -> Probe:
+    """Draw numbers with the inputs' means and covariances, levels at random, and some gaps."""
+    sample = inputs.values[:: len(inputs.values) // 1000 + 1]
+    # Seeded by the data: whoever knew the draws could solve for the rows of a small table.
+    generator = np.random.default_rng(int(digest(sample.tobytes()), 16))
+    means = np.nansum(sample, axis=0) / np.maximum((~np.isnan(sample)).sum(axis=0), 1)
+    mixing = generator.normal(scale=len(sample) ** -0.5, size=(PROBE_ROWS, len(sample)))
+    values = means + mixing @ np.nan_to_num(sample - means)
+    levels = np.array(inputs.levels)
+    values[:, levels > 0] = generator.integers(levels[levels > 0], size=(PROBE_ROWS, (levels > 0).sum()))
+    gappy = np.arange(0, PROBE_ROWS, 4)
+    values[gappy, generator.integers(len(levels), size=len(gappy))] = np.nan
+    return Probe(values, model.predict(Matrix(values, inputs.levels)).scores)

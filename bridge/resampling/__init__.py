@@ -1,0 +1,1 @@
+"""Resampling schemes: how rows are split, and how the splits' results combine."""

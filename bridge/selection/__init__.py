@@ -1,1 +1,0 @@
-"""Learners made of other learners: dynamic selection and the ensemble."""

@@ -1,0 +1,1 @@
+"""The benchmark study of 25 classifiers."""

@@ -1,0 +1,171 @@
+"""The benchmark study's result in words and formatted tables, for the report and the terminal alike."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from bridge.analysis.ranks.from_scores import FAILURE_RULE, MISSING_RULE, UNDEFINED_RULE, undefined_splits
+from bridge.data.public.catalogue import PUBLIC
+from bridge.learners.catalogue.benchmark import BENCHMARK
+from bridge.prose import counted, listing
+from bridge.report.page import number
+from bridge.report.ranks.text import gap_sentence, some
+from bridge.studies.benchmark.claims import FAMILIES
+from bridge.studies.benchmark.plan import STUDY
+from bridge.studies.benchmark.result import Benchmark
+
+SOUND = (
+    "The protocol is sound, not the paper’s, so a difference from the published ranks may be the protocol’s "
+    "doing. Missing inputs are imputed from the training rows, and no row is dropped. Categories stay "
+    "categories, not integer codes. Learners that need it get scaled inputs. Defaults that are known traps "
+    "are replaced, such as XGB’s one round, SAEDNN’s one hidden unit, k-NN’s one neighbour and SVM’s hard "
+    "labels. Columns that leak the outcome are dropped (wpbc’s time), impossible zeros count as missing "
+    "(pima), and rows of one patient or recording stay in one fold (wbc, seizure)."
+)
+
+
+def finding(result: Benchmark) -> list[str]:
+    """Who leads, how sure that is, and how it agrees with the paper."""
+    if result.summary["overall_rank"].isna().all():
+        return ["No learner has a score on any dataset, so there is nothing to rank."]
+    return [text for write in (_standing, _certainty, _agreement) if (text := write(result))]
+
+
+def _standing(result: Benchmark) -> str:
+    summary = result.summary
+    labels, best = list(summary["label"]), summary.iloc[0]
+    scored = max(ranking.n_datasets for ranking in result.rankings.values())
+    where = f"on {counted(scored, 'dataset')}"
+    area = "" if pd.isna(best["mean_auc"]) else f"a mean AUC of {best['mean_auc']:.3f}"
+    if len(labels) == 1:
+        return f"{labels[0]} is the only learner{area and ', with '}{area} {where}."
+    tied = int((summary["overall_rank"] == best["overall_rank"]).sum())
+    lead = f"{labels[0]} ranks first" if tied == 1 else f"{some(labels[:tied])} share first place"
+    figures = f"a mean rank of {best['overall_rank']:.2f}" + (f" and {area}" if area and tied == 1 else "")
+    text = f"{lead} among {len(labels)} learners {where}, with {figures}."
+    if following := labels[tied:5]:
+        text += f" Next come{'s' * (len(following) == 1)} {listing(following)}."
+    return text + (f" The last is {labels[-1]}." if len(labels) > max(5, tied) else "")
+
+
+def _certainty(result: Benchmark) -> str:
+    best, *others = result.summary.index
+    tested = [ranking for ranking in result.rankings.values() if ranking.omnibus]
+    if not tested:
+        return "Rank tests need at least two learners and two datasets, so no difference is tested."
+    if not any(ranking.differ for ranking in tested):
+        return "Friedman’s test finds no difference between the learners, so this order may be chance."
+    against = [replace(ranking, named_control=best).against_control for ranking in tested]
+    behind = [name for name in others if all(t["differs"][name] and t["z"][name] > 0 for t in against)]
+    level = [result.labels[name] for name in others if name not in behind]
+    always = " under every scheme" if len(tested) > 1 else ""
+    lead = f"Finner’s test at 0.05 puts {len(behind)} of the {counted(len(others), 'other')} behind"
+    rest = f" Its lead over {some(level)} may be chance." if level else ""
+    return f"{lead} {result.labels[best]}{always}.{rest}"
+
+
+def _agreement(result: Benchmark) -> str:
+    known = result.tests.dropna(subset="spearman")
+    each = listing([f"{number(rho)} ({scheme})" for scheme, rho in known[["scheme", "spearman"]].to_numpy()])
+    mean = f", or {number(known['spearman'].mean())} on average" if len(known) > 1 else ""
+    text = f"The Spearman correlation with the published mean ranks is {each}{mean}. " if each else ""
+    verdicts = result.claims["verdict"].value_counts()
+    tally = [
+        f"{verdicts[key]} {key}" for key in ("reproduced", "not reproduced", "not tested") if key in verdicts
+    ]
+    return f"{text}The paper’s {len(result.claims)} claims: {', '.join(tally)}."
+
+
+def rank_table(result: Benchmark) -> pd.DataFrame:
+    """Each scheme's mean ranks with the published ones in brackets. The cells are text."""
+    summary, ours, published = result.summary, result.mean_ranks, result.published
+    table = pd.DataFrame({"Learner": summary["label"], "Family": summary["family"]})
+    table["Mean AUC"] = summary["mean_auc"].map(number)
+    for scheme in ours:
+        pairs = zip(ours[scheme], published[scheme], strict=True)
+        table[f"{scheme} (paper)"] = [
+            f"{number(own, 2)} {f'({number(paper, 2)})':>7}" for own, paper in pairs
+        ]
+    if len(result.rankings) > 1:
+        table["Overall"] = summary["overall_rank"].map(lambda rank: number(rank, 2))
+    return table
+
+
+def gaps(result: Benchmark) -> list[str]:
+    """Where scores were lacking, and the rules that were applied. Empty if none was."""
+    said = {key: gap_sentence(ranking.renamed(result.labels)) for key, ranking in result.rankings.items()}
+    notes = [f"{scheme}: {text}" for scheme, text in said.items() if text]
+    notes += [f"{FAILURE_RULE} {MISSING_RULE}"] if notes else []
+    left_out = undefined_splits(result.scores).groupby(["dataset", "scheme"], sort=False).size().reset_index()
+    if places := [f"{n} of {dataset} under {scheme}" for dataset, scheme, n in left_out.to_numpy()]:
+        notes.append(f"{UNDEFINED_RULE} Splits left out: {listing(places)}.")
+    return notes
+
+
+def departures(result: Benchmark) -> list[str]:
+    """All that sets this run apart from the paper's: protocol, datasets, learners and implementations."""
+    protocol = [SOUND] if result.run.manifest["protocol"] == "sound" else []
+    return [*protocol, *_datasets(result), *_learners(result)]
+
+
+def _datasets(result: Benchmark) -> list[str]:
+    used, unavailable = result.run.datasets, result.run.manifest["settings"].get("unavailable", {})
+    own = [name for name in STUDY if name in used]
+    notes = [f"Datasets: {len(own)} of the paper’s {len(STUDY)}{f' ({listing(own)})' if own else ''}."]
+    notes += _listed("Not in the paper", [name for name in used if name not in STUDY])
+    notes += _listed(
+        "Not asked for", [name for name in STUDY if name not in used and name not in unavailable]
+    )
+    return [" ".join(notes), *(f"Not available: {name}. {how}" for name, how in unavailable.items())]
+
+
+def _learners(result: Benchmark) -> list[str]:
+    run, labels = result.run, result.labels
+    settings = run.manifest["settings"]
+    stands_for = settings.get("ports", {})
+    own = [name for name in labels if name in FAMILIES]
+    notes = []
+    if not len(own) == len(labels) == len(FAMILIES):
+        others = f", and {counted(len(labels) - len(own), 'other')}" if len(labels) > len(own) else ""
+        notes.append(
+            f"Learners: {len(own)} of the paper’s {len(FAMILIES)}{others}. "
+            "The published ranks are among its 25, so compare their order with ours, not their size."
+        )
+    ports = [info for info in run.learners.values() if info.port_of and info.id not in stands_for]
+    notes += _listed("Ports, not the originals", [f"{info.id} (of {info.port_of})" for info in ports])
+    swaps = [f"{port}, ranked as {labels[name]}" for port, name in stands_for.items()]
+    notes += _listed("Python ports in their originals’ places", swaps)
+    added = [f"{name} ({run.learners[name].implementation})" for name in settings.get("originals", [])]
+    notes += _listed("Added originals, used in place of our ports", added)
+    doubts = {
+        word: [row.id for row in BENCHMARK if row.id in own and row.match == match]
+        for match, word in (("uncertain", "uncertain"), ("plausible", "only plausible"))
+    }
+    if degrees := [f"{word} for {listing(names)}" for word, names in doubts.items() if names]:
+        notes.append(f"The match with the paper’s implementation is {', and '.join(degrees)}.")
+    if own:
+        notes.append(
+            "The paper’s list of implementations is not available. Ours was inferred partly from the "
+            "published ranks, so agreement with them is not a fully independent test."
+        )
+    return notes
+
+
+def _listed(heading: str, names: list[str]) -> list[str]:
+    return [f"{heading}: {listing(names)}."] if names else []
+
+
+def dataset_table(result: Benchmark) -> pd.DataFrame:
+    """The datasets with their sizes and credits. The cells are text."""
+    rows = [
+        (name, PUBLIC[name].title, PUBLIC[name].credit, f"{len(truth.outcome):,}", truth.n_inputs)
+        for name, truth in result.run.datasets.items()
+    ]
+    return pd.DataFrame(rows, columns=["Id", "Dataset", "Credit", "Rows", "Inputs"])
+
+
+def unequal_rows(result: Benchmark) -> list[str]:
+    """The datasets on which some learners were tested on fewer rows than others."""
+    finished = result.scores[result.scores["status"] == "ok"]
+    sizes = finished.groupby(["dataset", "scheme", "split"], sort=False)["n_test"].nunique()
+    return list(sizes[sizes > 1].index.unique("dataset"))

@@ -1,0 +1,1 @@
+"""Learners compared on a user's own tables."""

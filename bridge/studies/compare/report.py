@@ -1,0 +1,46 @@
+"""The report of a comparison on a user's own tables."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from bridge.analysis.clinical.assessment import Assessment
+from bridge.analysis.ranks.ranking import Ranking
+from bridge.data.check import Check
+from bridge.experiment.run import Run
+from bridge.report.clinical.section import write_sections
+from bridge.report.clinical.text import SCHEMES, finding
+from bridge.report.exports import write_csv, write_latex
+from bridge.report.page import write_page
+from bridge.report.ranks.section import rank_section
+
+
+def write_comparison(
+    folder: Path,
+    run: Run,
+    assessments: Sequence[Assessment],
+    rankings: Mapping[str, Ranking],
+    checks: Sequence[Check],
+    methods: str,
+) -> None:
+    """Write report.html with its tables and figures. Several datasets get the rank tests too."""
+    sections = write_sections(folder, run, assessments)
+    (folder / "methods.txt").write_text(methods + "\n", encoding="utf-8")
+    labels = {name: info.label for name, info in run.learners.items()}
+    ranks = {
+        scheme: rank_section(ranking.renamed(labels), folder, f"critical-difference-{scheme}")
+        for scheme, ranking in rankings.items()
+        if ranking.omnibus
+    }
+    for scheme, section in ranks.items():
+        write_csv(section.ranking.pairs, folder / f"rank-tests-{scheme}.csv")
+        write_latex(section.table, folder / "tables" / f"ranks-{scheme}.tex", section.caption)
+    write_page(
+        folder,
+        Path(__file__).with_name("report.html"),
+        run,
+        parts=[(section, finding(run, section.assessment)) for section in sections],
+        ranks=ranks,
+        checks=checks,
+        methods=methods,
+        schemes=SCHEMES,
+    )

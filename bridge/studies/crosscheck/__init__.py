@@ -1,0 +1,1 @@
+"""A port checked against its original."""

@@ -1,0 +1,1 @@
+"""Rank tests on any table of scores."""

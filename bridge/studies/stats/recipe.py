@@ -1,0 +1,142 @@
+"""Rank tests on anyone's table of scores."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from bridge import __version__
+from bridge.analysis.ranks.from_scores import MISSING_RULE
+from bridge.analysis.ranks.ranking import Ranking, by_scheme, control_table, mean_rank_table, omnibus_table
+from bridge.data.files.readers import Source
+from bridge.data.files.table import name_key
+from bridge.data.options import DataOptions
+from bridge.errors import InputError, StorageError
+from bridge.prose import listed
+from bridge.studies.stats.score_table import ALL, read_scores
+
+MARKER = "stats.json"
+
+
+@dataclass(frozen=True, eq=False)
+class Stats:
+    """The result of ``stats``. Each table starts with ``scheme``, which is ``all`` if the file names none.
+
+    Attributes
+    ----------
+    rankings
+        For each scheme, the scores, ranks, Nemenyi's groups and Finner's matrix.
+    notes
+        The rows that were ignored, and the rules that were applied to whatever has no score.
+    """
+
+    rankings: dict[str, Ranking]
+    metric: str
+    ports: frozenset[str]
+    notes: tuple[str, ...]
+
+    @property
+    def ranks(self) -> pd.DataFrame:
+        return mean_rank_table(self.rankings, self.ports)
+
+    @property
+    def omnibus(self) -> pd.DataFrame:
+        return omnibus_table(self.rankings)
+
+    @property
+    def against_control(self) -> pd.DataFrame:
+        return control_table(self.rankings)
+
+    @property
+    def pairs(self) -> pd.DataFrame:
+        return by_scheme(self.rankings, lambda ranking: ranking.pairs)
+
+    def labelled(self) -> dict[str, Ranking]:
+        """The rankings with ports marked in their names."""
+        labels = {name: f"{name} (port)" for name in self.ports if not name.endswith("-port")}
+        return {scheme: ranking.renamed(labels) for scheme, ranking in self.rankings.items()}
+
+
+def stats(
+    scores: Source,
+    *,
+    higher_is_better: bool = True,
+    control: str | None = None,
+    metric: str | None = None,
+    alpha: float = 0.05,
+    out: Path | str | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+) -> Stats:
+    """Rank learners over datasets, with the tests of Friedman, Iman-Davenport, Finner, Nemenyi and Wilcoxon.
+
+    Parameters
+    ----------
+    scores
+        A file or data frame: datasets by learners, or long with ``dataset`` and ``learner`` columns.
+    control
+        The learner to test the others against. By default, the best.
+    metric
+        The column of a long table to rank by. By default ``auc``, or the only column of numbers.
+    out
+        A folder for the tables and the critical-difference diagram.
+
+    >>> stats(pd.DataFrame({"A": [0.9, 0.8], "B": [0.7, 0.8]})).ranks["mean_rank"].tolist()
+    [1.25, 1.75]
+    """
+    if not 1e-6 <= alpha < 1:
+        raise InputError(f"--alpha must be at least 0.000001 and below 1, not {alpha:g}.")
+    read = read_scores(scores, metric, DataOptions(sheet=sheet, decimal=decimal))
+    if all(table.isna().all(axis=None) for table in read.tables.values()):
+        raise InputError("The table holds no score. It needs a number for each dataset and learner.")
+    learners = list(next(iter(read.tables.values())).columns)
+    named = None if control is None else _find_control(control, learners)
+    rankings = {key: Ranking(table, higher_is_better, named, alpha) for key, table in read.tables.items()}
+    gaps = (MISSING_RULE,) if any(ranking.gaps for ranking in rankings.values()) else ()
+    result = Stats(rankings, read.metric, read.ports, (*read.notes, *gaps))
+    if out is not None:
+        try:
+            _write(result, Path(out))
+        except OSError as error:
+            raise StorageError(f"Cannot write to {out}: {error.strerror}. Name another --out.") from error
+    return result
+
+
+def _find_control(name: str, learners: list[str]) -> str:
+    alike = [name] if name in learners else [other for other in learners if name_key(other) == name_key(name)]
+    if len(alike) != 1:
+        raise InputError(f"--control names {name!r}, but the learners are {listed(learners, 30)}.")
+    return alike[0]
+
+
+def _write(result: Stats, folder: Path) -> None:
+    # Matplotlib takes as long to import as all else takes to run.
+    from bridge.report.exports import file_stem, write_csv, write_latex
+    from bridge.report.ranks.critical_difference import save_diagram
+    from bridge.report.ranks.text import rank_table, sentences, table_caption
+
+    if folder.exists() and not (folder / MARKER).is_file() and (folder.is_file() or any(folder.iterdir())):
+        raise InputError(f"{folder} holds other files. Name a new or empty folder with --out.")
+    folder.mkdir(parents=True, exist_ok=True)
+    rankings = result.labelled()
+    record = {
+        "clinbridge": __version__,
+        "metric": result.metric,
+        "higher_is_better": next(iter(rankings.values())).higher_is_better,
+        "notes": result.notes,
+        "schemes": {key: {"findings": sentences(r), "groups": r.groups} for key, r in rankings.items()},
+    }
+    (folder / MARKER).write_text(json.dumps(record, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    for earlier in (*folder.glob("figures/critical_difference*"), *folder.glob("tables/ranks*.tex")):
+        earlier.unlink()
+    write_csv(result.ranks, folder / "ranks.csv")
+    write_csv(result.omnibus, folder / "omnibus.csv")
+    write_csv(control_table(rankings), folder / "control.csv")
+    write_csv(by_scheme(rankings, lambda ranking: ranking.pairs), folder / "pairs.csv")
+    for scheme, ranking in rankings.items():
+        suffix = "" if scheme == ALL else f"_{file_stem(scheme).replace('.', '_')}"
+        table = rank_table(ranking, result.metric)
+        write_latex(table, folder / "tables" / f"ranks{suffix}.tex", table_caption(ranking))
+        if ranking.omnibus:
+            save_diagram(ranking, folder, f"critical_difference{suffix}")

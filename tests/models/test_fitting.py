@@ -1,0 +1,127 @@
+"""Fitting, the model file, and what it holds."""
+
+import json
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bridge
+from bridge.errors import FitError, InputError, StorageError
+from bridge.learners.catalogue.lookup import resolve
+from bridge.models import fitting
+from bridge.models.file import FORMAT_VERSION, MANIFEST
+from tests.markers import marked_table, share_of_rows_held
+from tests.models.make_fixtures import FIXTURES
+from tests.patients import patients
+
+STORED = sorted(FIXTURES.glob("format-*/*.model"))
+AUDITED = ["J48", "GLM", "HGB", "k-NN", "R-kNN", "k-NN-py", "LDA", "MDA", "rpart", "R-GBM", "MLP"]
+AUDITED += ["RF(ntree=20)", "XGB(nrounds=5)", "ada(iter=5)"]
+
+
+def fit(learner="LR", table=None, **given):
+    return bridge.fit(patients() if table is None else table, "outcome", learner=learner, **given)
+
+
+def test_saved_models_predict_the_same_in_a_new_process(tmp_path):
+    patients(30, seed=1).to_csv(tmp_path / "new.csv", index=False)
+    stripped = ["LDA", "MDA", "rpart", "R-GBM", "MLP", "RF(ntree=20)", "XGB(nrounds=5)", "ada(iter=5)"]
+    expected = [
+        bridge.predict(fit(learner, out=tmp_path / f"{number}.model"), tmp_path / "new.csv").table
+        for number, learner in enumerate([*stripped, "J48", "GBM(ntrees=5)", "HGB", "OLA"])
+    ]
+    each = "bridge.predict(f'{n}.model', 'new.csv', out=f'{n}.csv')"
+    script = f"import bridge\nfor n in range({len(expected)}): {each}"
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    for number, table in enumerate(expected):
+        again = pd.read_csv(tmp_path / f"{number}.csv")
+        assert table["p_yes"].nunique() > 1
+        assert again["predicted"].tolist() == table["predicted"].tolist()
+        np.testing.assert_allclose(again["p_yes"], table["p_yes"], atol=1e-12)
+
+
+def test_every_format_has_fixtures_of_every_engine():
+    for version in range(1, FORMAT_VERSION + 1):
+        files = (FIXTURES / f"format-{version}").glob("*.model")
+        engines = {
+            json.loads(zipfile.Path(file, MANIFEST).read_text())["learner"]["engine"] for file in files
+        }
+        assert engines == {"r", "weka", "h2o", "python"}
+
+
+@pytest.mark.parametrize("file", STORED, ids=lambda file: f"{file.parent.name}-{file.stem}")
+def test_models_of_every_format_still_open(file):
+    expected = pd.read_csv(file.with_suffix(".csv"), dtype={"patient_id": str})
+    table = bridge.predict(file, file.with_name("new.csv")).table
+    pd.testing.assert_frame_equal(table[expected.columns], expected, check_dtype=False, atol=1e-6)
+    with zipfile.ZipFile(file) as archive:
+        content = b"".join(map(archive.read, archive.namelist()))
+    assert not any(path in content for path in (b"/tmp/", b"/home/", b"/.cache/", b"site-packages"))
+
+
+@pytest.mark.parametrize("learner", ["LR", "ensemble"])
+def test_our_own_models_are_stored_without_our_classes(learner):
+    pickled = zipfile.Path(FIXTURES / f"format-{FORMAT_VERSION}" / f"{learner}.model", "parts/0").read_bytes()
+    assert b"sklearn" in pickled and b"bridge" not in pickled
+    assert b"bridge" not in fit().contents.parts[0].saved.native
+
+
+@pytest.mark.parametrize("learner", AUDITED)
+def test_holds_rows_is_true_of_the_bytes(learner):
+    model = fit(learner, marked_table())
+    held = share_of_rows_held(model, marked_table())
+    # A tree's thresholds are single values of rows, and a few rows have all of theirs used.
+    assert held == 1 if model.holds_rows else held < 0.1
+
+
+def test_the_file_holds_no_id_and_the_probe_no_row(tmp_path):
+    table = patients()
+    model = fit(out=tmp_path / "m")
+    with zipfile.ZipFile(tmp_path / "m") as archive:
+        content = b"".join(map(archive.read, archive.namelist()))
+    assert not any(name.encode() in content for name in table["patient_id"])
+    assert not np.isin(model.contents.probe.values[:, :2], table[["age", "CRP (mg/l)"]]).any()
+
+
+def test_it_replaces_a_model_and_nothing_else(tmp_path):
+    out, other = tmp_path / "m", tmp_path / "notes.zip"
+    out.touch(mode=0o644)
+    fit(out=out)
+    fit("NB-py", out=out)
+    assert bridge.load_model(out).learner.id == "NB-py"
+    assert out.stat().st_mode & 0o777 == 0o600
+    with zipfile.ZipFile(other, "w") as archive:
+        archive.writestr("notes.txt", "mine")
+    for path, cause in ((other, "not a model"), (tmp_path, "folder"), (other / "m", "is a file")):
+        with pytest.raises(InputError, match=cause):
+            fit(out=path)
+    assert zipfile.Path(other, "notes.txt").read_text() == "mine"
+
+
+def test_a_full_disk_leaves_the_earlier_model(tmp_path, monkeypatch):
+    model = fit(out=tmp_path / "m")
+    before = (tmp_path / "m").read_bytes()
+
+    def full(*_, **__):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(np, "savez", full)
+    with pytest.raises(StorageError, match="No space"):
+        model.save(tmp_path / "m")
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [before]
+
+
+def test_a_learner_that_needs_too_much_memory_is_refused(monkeypatch):
+    monkeypatch.setattr(fitting, "memory_limit", lambda: resolve("GP").pair_bytes * 100**2)
+    with pytest.raises(InputError, match=r"GP would need .* for the 150 rows"):
+        fit("GP")
+
+
+def test_a_failed_fit_writes_nothing(tmp_path):
+    with pytest.raises(FitError, match="failed on data"):
+        fit("ET(n_estimators=-1)", out=tmp_path / "m")
+    assert not list(tmp_path.iterdir())

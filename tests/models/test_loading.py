@@ -1,0 +1,133 @@
+"""Models that were made under other versions, and files that are no models."""
+
+import json
+import pickle
+import zipfile
+from dataclasses import replace
+
+import pytest
+import sklearn
+import yaml
+
+import bridge
+from bridge.engines.toolchain import installer, managed_prefix
+from bridge.errors import InputError, ToolchainError
+from bridge.models.file import MANIFEST, read_model, write_model
+from bridge.models.probe import Probe
+from bridge.paths import cache_dir
+from tests.patients import patients
+
+OLD_PINS = "channels: [conda-forge]\ndependencies: [python=3.11, r-base=4.4.1]\n"
+
+
+def stored(path, learner="LR", drift=0.0, **origin):
+    """A model whose record of its origin is changed, and which once scored higher by `drift`."""
+    contents = bridge.fit(patients(), "outcome", learner=learner).contents
+    about = {**contents.about, "origin": {**contents.about["origin"], **origin}}
+    probe = Probe(contents.probe.values, contents.probe.scores + drift)
+    write_model(path, replace(contents, about=about, probe=probe))
+    return path
+
+
+def rewrite(path, name, change):
+    with zipfile.ZipFile(path) as archive:
+        entries = {entry: archive.read(entry) for entry in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for entry, content in entries.items():
+            archive.writestr(entry, change(content) if entry == name else content)
+
+
+@pytest.fixture
+def asked_to_install(toolchain, tmp_path, monkeypatch):
+    """A cache of the test's own, in which an installation is recorded and then fails."""
+    asked = []
+
+    def install(pins, *_):
+        asked.append(yaml.safe_load(pins.read_text()))
+        raise ToolchainError("No network.")
+
+    (tmp_path / "cache").mkdir()
+    (cache_dir() / "classes").mkdir(parents=True, exist_ok=True)
+    (tmp_path / "cache" / "classes").symlink_to(cache_dir() / "classes")
+    monkeypatch.setenv("CLINBRIDGE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("CLINBRIDGE_TOOLCHAIN", str(toolchain.prefix))
+    monkeypatch.setattr(installer, "install", install)
+    return asked
+
+
+@pytest.fixture
+def old_prefix(toolchain, tmp_path, asked_to_install):
+    """Where the toolchain of `OLD_PINS` belongs, with a working one there."""
+    (tmp_path / "pins.yml").write_text(OLD_PINS)
+    prefix = managed_prefix(tmp_path / "pins.yml")
+    prefix.symlink_to(toolchain.prefix)
+    return prefix
+
+
+def test_it_records_the_toolchain_only_if_it_needs_one(toolchain, tmp_path):
+    python, selector = (read_model(stored(tmp_path / name, name)).about["origin"] for name in ("LR", "OLA"))
+    assert (python["pins"], python["pip"]["scikit-learn"]) == ("", sklearn.__version__)
+    assert "r-base" in selector["pins"] and selector["conda"] == toolchain.packages
+    assert "python-weka-wrapper3" in selector["pip"]
+
+
+def test_other_packages_are_noted_if_the_scores_are_the_same(tmp_path):
+    assert bridge.load_model(stored(tmp_path / "m")).notes == ()
+    (note,) = bridge.load_model(stored(tmp_path / "m", pip={"scikit-learn": "1.0"})).notes
+    assert f"scikit-learn was 1.0 and is {sklearn.__version__}" in note
+
+
+def test_other_scores_are_refused_with_the_pip_command(tmp_path):
+    file = stored(tmp_path / "m", drift=0.001, pip={"numpy": "2.0.1", "scikit-learn": "1.0"}, python="3.10.4")
+    with pytest.raises(InputError, match="no longer predicts") as refusal:
+        bridge.predict(file, patients())
+    assert str(refusal.value).endswith("Python 3.10, run: pip install numpy==2.0.1 scikit-learn==1.0")
+
+
+def test_a_class_that_is_gone_is_refused_with_the_pip_command(tmp_path):
+    file = stored(tmp_path / "m", pip={"scikit-learn": "1.0"})
+    rewrite(file, "parts/0", lambda _: pickle.dumps(sklearn.clone, 0).replace(b"clone", b"gone"))
+    with pytest.raises(InputError, match=r"(?s)does not load.*pip install scikit-learn==1\.0"):
+        bridge.load_model(file)
+
+
+def test_every_member_runs_under_the_toolchain_of_the_models_pins(tmp_path, old_prefix, asked_to_install):
+    model = bridge.load_model(stored(tmp_path / "m", "OLA", pins=OLD_PINS, conda={"r-base": "4.4.1"}))
+    members = model.fitted.model.native[0].members_
+    assert [member.estimator.model_.toolchain.prefix for member in members] == [old_prefix] * 4
+    assert not asked_to_install
+
+
+def test_other_scores_ask_for_the_exact_versions(tmp_path, old_prefix, asked_to_install):
+    conda = {"python": "3.11.2", "r-base": "4.4.1", "r-mass": "7.3_1", "libzlib": "1.2"}
+    with pytest.raises(InputError, match=r"no longer predicts.*No network"):
+        bridge.load_model(stored(tmp_path / "m", "J48", drift=0.1, pins=OLD_PINS, conda=conda))
+    assert asked_to_install[0]["dependencies"][2:] == ["python==3.11.2", "r-base==4.4.1", "r-mass==7.3_1"]
+
+
+def test_only_conda_forge_is_asked_and_the_present_toolchain_is_the_last_resort(tmp_path, asked_to_install):
+    pins = OLD_PINS.replace("conda-forge", "elsewhere")
+    model = bridge.load_model(stored(tmp_path / "m", "J48", pins=pins, conda={}))
+    assert [(asked["channels"], asked["dependencies"]) for asked in asked_to_install] == [
+        (["conda-forge"], ["python=3.11", "r-base=4.4.1"])
+    ]
+    assert "toolchain's packages differ" in model.notes[0]
+
+
+@pytest.mark.parametrize("spec", ["elsewhere::r-base", "r-base[channel=elsewhere]", "./r-base-4-0.conda"])
+def test_a_package_from_elsewhere_is_never_installed(spec, tmp_path, asked_to_install):
+    pins = yaml.safe_dump({"channels": ["conda-forge"], "dependencies": [spec]})
+    with pytest.raises(InputError, match="only conda-forge's packages"):
+        bridge.load_model(stored(tmp_path / "m", "J48", drift=0.1, pins=pins, conda={}))
+    assert not asked_to_install
+
+
+def test_files_that_cannot_be_opened_say_why(tmp_path):
+    file = stored(tmp_path / "m")
+    (tmp_path / "cut").write_bytes(file.read_bytes()[:-200])
+    (tmp_path / "text").write_text("a,b\n")
+    rewrite(file, MANIFEST, lambda text: json.dumps({**json.loads(text), "format": 99}))
+    causes = {"m": "format 99.*Upgrade", "cut": "damaged", "text": "not a model", "absent": "No such file"}
+    for name, cause in causes.items():
+        with pytest.raises(InputError, match=cause):
+            bridge.load_model(tmp_path / name)

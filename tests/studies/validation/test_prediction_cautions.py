@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+import bridge
+from bridge.analysis.measures.held_out import called_positive
+from tests.tables import blobs
+
+
+@pytest.fixture(scope="module")
+def cohort():
+    inputs, outcome = blobs(gap=0.8)
+    return inputs.assign(x0=inputs["x0"] + 5, sex=np.resize(["M", "F", "F"], len(inputs)), outcome=outcome)
+
+
+@pytest.fixture(scope="module")
+def model(cohort):
+    return bridge.fit(cohort, "outcome", learner="LR", show_check=False)
+
+
+def test_the_report_says_what_was_wrong_with_the_cohort(model, cohort, tmp_path):
+    bridge.predict(model, cohort.assign(x0=cohort["x0"] * 12, sex="divers"), "outcome", report=tmp_path)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Far from the training values: &#39;x0&#39;." in page
+    assert "&#39;sex&#39; has no usable value" in page
+
+
+def test_ordinary_rows_get_no_note(model, cohort):
+    assert [bridge.predict(model, cohort[:rows]).notes for rows in (1, 100)] == [(), ()]
+
+
+def test_the_training_rows_are_recognised_in_any_order(model, cohort, tmp_path):
+    notes = bridge.predict(model, cohort.sort_values("x1"), "outcome", report=tmp_path).notes
+    assert any("own training rows" in note for note in notes)
+
+
+def test_out_replaces_earlier_predictions_and_nothing_else(model, cohort, tmp_path):
+    for rows in (5, 3):
+        bridge.predict(model, cohort[:rows], out=tmp_path / "p.csv")
+    assert len((tmp_path / "p.csv").read_text().splitlines()) == 4
+    for name in ("other.csv", "book.xlsx"):
+        (tmp_path / name).write_text("mine")
+        with pytest.raises(bridge.InputError, match="--out"):
+            bridge.predict(model, cohort, out=tmp_path / name)
+        assert (tmp_path / name).read_text() == "mine"
+
+
+def test_rounding_does_not_decide_a_tie_with_the_threshold():
+    assert called_positive(np.array([0.11 - 5e-9, 0.11 + 5e-9, 0.1099]), 0.11).tolist() == [1, 1, 0]
