@@ -1,31 +1,18 @@
 """``compare``."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from bridge.cli.clinical_output import print_assessment, print_ranks
 from bridge.cli.data_options import with_data_options
-from bridge.cli.output import conclude, print_table
+from bridge.cli.output import conclude
 from bridge.cli.run_options import with_run_options
 from bridge.data.options import DataOptions
 from bridge.experiment.options import RunOptions
 
-if TYPE_CHECKING:
-    from bridge.analysis.clinical.assessment import Assessment
-    from bridge.analysis.ranks.ranking import Ranking
-    from bridge.experiment.run import Run
-
 commands = typer.Typer()
-# With these the table fits 80 columns.
-SHORT_HEADINGS = {
-    "AUC": "AUC (95 % interval)",
-    "Average precision": "AP",
-    "Brier score": "Brier",
-    "Sensitivity": "Sens",
-    "Specificity": "Spec",
-    "Balanced accuracy": "Balanced",
-}
 
 
 @commands.command(epilog="Example: clinbridge compare cohort.xlsx --target outcome")
@@ -72,30 +59,5 @@ def compare(
         print_assessment(result.run, assessment)
     for scheme, ranking in result.rankings.items():
         if ranking.omnibus:
-            _print_ranks(result.run, scheme, ranking)
+            print_ranks(result.run, scheme, ranking)
     conclude(result.run, passed=all(assessment.winner for assessment in result.assessments))
-
-
-def print_assessment(run: "Run", assessment: "Assessment") -> None:
-    from bridge.report.clinical.tables import footnotes, measure_table
-    from bridge.report.clinical.text import cautions, finding, threshold_rule
-
-    print(f"\n{assessment.truth.name}, {assessment.scheme}\n")
-    if assessment.outputs:
-        table = measure_table(assessment, run.learners, intervals=False).rename(columns=SHORT_HEADINGS)
-        headings = list(table.columns)
-        print_table(headings, table.itertuples(index=False), numeric=headings[2:])
-        labels = {name: info.label for name, info in run.learners.items()}
-        rule = [threshold_rule(run, assessment)] if len(assessment.truth.classes) == 2 else []
-        print("", *rule, *footnotes(assessment), *cautions(assessment, labels), "", sep="\n")
-    print(*finding(run, assessment), sep="\n")
-
-
-def _print_ranks(run: "Run", scheme: str, ranking: "Ranking") -> None:
-    from bridge.report.ranks.text import rank_table, sentences
-
-    labelled = ranking.renamed({name: info.label for name, info in run.learners.items()})
-    table = rank_table(labelled, "AUC")
-    print(f"\nAll tables, {scheme}\n")
-    print_table(list(table.columns), table.itertuples(index=False), numeric=list(table.columns[1:]))
-    print("", *sentences(labelled), sep="\n")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bridge.cli.compare_command import print_assessment
+from bridge.cli.clinical_output import print_assessment
 from bridge.cli.data_options import with_data_options
 from bridge.data.options import DataOptions
 from bridge.experiment.options import RunOptions

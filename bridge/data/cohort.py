@@ -14,8 +14,9 @@ from bridge.data.columns.column import Column, columns_of, parse_in_parallel
 from bridge.data.columns.inputs import Input, kind_when_kept, read_input
 from bridge.data.columns.numbers import Numbers
 from bridge.data.columns.outcome import find_classes, rows_with_outcome
+from bridge.data.columns.plain import read_table
 from bridge.data.dataset import Dataset
-from bridge.data.files.readers import Source, name_of, open_table, read_table
+from bridge.data.files.readers import Source, name_of, open_table
 from bridge.data.files.table import Table
 from bridge.data.options import DataOptions
 from bridge.data.prediction import NewRows, load_for_prediction
@@ -84,8 +85,9 @@ def load_cohort(source: Source, options: DataOptions, name: str | None = None) -
         read_folds(columns[table.require(options.folds_from, "")], grouping) if options.folds_from else None
     )
     grouping = with_duplicates(grouping, frame, outcome, join=folds is None and options.group is None)
+    given = {} if folds is None else {"folds": pd.Series(folds, name=options.folds_from, dtype="category")}
     dataset = Dataset(
-        name or name_of(source), frame, outcome, target.levels or (), rows, grouping.codes, folds
+        name or name_of(source), frame, outcome, target.levels or (), rows, grouping.codes, given
     )
 
     notes = list(table.notes)
@@ -172,7 +174,7 @@ def _size_notes(dataset: Dataset) -> Iterator[str]:
     )
     for code, name in enumerate(dataset.classes):
         cases = np.count_nonzero(np.bincount(units[dataset.outcome == code]))
-        if cases < FOLDS and dataset.folds is None:
+        if cases < FOLDS and not dataset.roles:
             yield (
                 f"The class {name!r} has only {counted(cases, noun)}: too few for {FOLDS} folds. "
                 "To compare learners, use --schemes 5x2cv and expect wide intervals."

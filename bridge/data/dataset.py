@@ -1,6 +1,7 @@
 """The table that every study runs on."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -27,8 +28,13 @@ class Dataset:
         Shape (rows,): each row's number among the data rows of its file, from 0.
     groups
         Shape (rows,): rows with the same code, such as one patient's, are never split apart.
-    folds
-        Shape (rows,): the user's own test folds, coded from 0.
+    roles
+        The columns that serve a purpose other than prediction, by role, each a categorical series under
+        its name in the file. ``folds`` has each row's test fold. ``holdout`` has the levels ``train`` and
+        ``test``, in that order.
+    seed_name
+        Mixed into the seeds of splits and fits. Only a public dataset has one, so that a user's results
+        do not depend on what a file is called.
     """
 
     name: str
@@ -37,7 +43,8 @@ class Dataset:
     classes: tuple[str, ...]
     rows: Ints
     groups: Ints | None = None
-    folds: Ints | None = None
+    roles: Mapping[str, pd.Series] = field(default_factory=dict)
+    seed_name: str = ""
 
     @cached_property
     def checksum(self) -> str:

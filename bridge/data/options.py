@@ -25,6 +25,8 @@ class DataOptions:
         The column whose rows stay together. ``none`` turns off the default grouping.
     folds_from
         The column that holds each row's test fold.
+    holdout
+        ``COLUMN`` or ``COLUMN=VALUE``: the rows with that value, by default ``test``, are the one test set.
     sheet
         A workbook's sheet, by name or by number from 1.
     decimal
@@ -44,6 +46,7 @@ class DataOptions:
     sheet: str | None = None
     decimal: str | None = None
     encoding: str | None = None
+    holdout: str | None = None
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):

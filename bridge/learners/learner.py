@@ -47,6 +47,9 @@ class Learner:
         They only decide which fits start first.
     pair_bytes
         Memory needed for each pair of training rows, if it grows with their square.
+    revision
+        Raise it when a change to our code or to this row changes the predictions, so that stored fits
+        are made again.
     reusable
         Stored fits may be reused. Not so for a user's Python class, whose code may have changed.
     salt
@@ -75,6 +78,7 @@ class Learner:
     cost: float = 0.02
     growth: float = 1.0
     pair_bytes: int = 0
+    revision: int = 1
     reusable: bool = True
     salt: str = ""
     seed_shift: int = 0

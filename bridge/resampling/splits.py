@@ -41,8 +41,9 @@ def as_schemes(names: str | Iterable[str]) -> list[str]:
 
 def make_splits(dataset: Dataset, schemes: Iterable[str], seed: int) -> list[Split]:
     """Ten splits for each scheme, or the dataset's own folds if it has them."""
-    if dataset.folds is not None:
-        return splits_of(GIVEN, _given_folds(dataset, dataset.folds), len(dataset.outcome))
+    if "folds" in dataset.roles:
+        folds = dataset.roles["folds"].cat.codes.to_numpy()
+        return splits_of(GIVEN, _given_folds(dataset, folds), len(dataset.outcome))
     return [
         split
         for scheme in schemes

@@ -191,7 +191,7 @@ def test_the_reference_files_are_read_whole_and_exactly(coded):
         dataset = load(path, positive="pos", folds_from="fold").dataset
         expected = [[float(cell or "nan") for cell in row] for row in cells[:, :-2]]
         np.testing.assert_array_equal(as_numbers(dataset.inputs), expected)
-        assert list(dataset.folds) == list(cells[:, -1].astype(int))
+        assert list(dataset.roles["folds"].cat.codes) == list(cells[:, -1].astype(int))
         assert dataset.groups is None
 
 
@@ -225,7 +225,7 @@ def test_a_named_group_is_no_input_and_blanks_stand_alone():
 
 def test_folds_are_in_numeric_order_and_may_not_split_a_patient():
     frame = FRAME.assign(fold=ROW % 10 + 1)
-    assert list(load(frame, folds_from="fold").dataset.folds) == list(ROW % 10)
+    assert list(load(frame, folds_from="fold").dataset.roles["folds"].cat.codes) == list(ROW % 10)
     with pytest.raises(InputError, match="same 'patient' in different folds"):
         load(frame.assign(patient=ROW // 2), folds_from="fold")
     with pytest.raises(InputError, match="no fold at data row 1"):

@@ -2,6 +2,7 @@ import sqlite3
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from bridge import open_run
@@ -69,7 +70,7 @@ def test_paper_takes_incomplete_rows_from_those_who_cannot_use_them(tmp_path):
 
 def test_a_class_missing_from_training_gets_no_score(tmp_path):
     data = dataset(rows=60, classes=3, gap=3)
-    data = replace(data, folds=(data.outcome == 1).astype(int))
+    data = replace(data, roles={"folds": pd.Series((data.outcome == 1).astype(int), dtype="category")})
     scores = run(tmp_path, "LDA", data).fits[1].result.test.scores
     assert (scores[:, 1] == 0).all()
     np.testing.assert_allclose(scores.sum(axis=1), 1)

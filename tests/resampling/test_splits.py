@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -55,7 +56,7 @@ def test_splits_depend_on_the_seed_and_not_on_other_schemes():
 
 
 def test_given_folds_are_used_unless_they_split_a_group():
-    data = replace(dataset(rows=12), folds=np.arange(12) // 4)
+    data = replace(dataset(rows=12), roles={"folds": pd.Series(np.arange(12) // 4, dtype="category")})
     assert [split.test.tolist() for split in make_splits(data, ["10cv"], 1)][1] == [4, 5, 6, 7]
     with pytest.raises(InputError, match="one group in different folds"):
         make_splits(replace(data, groups=np.arange(12) // 3), [], 1)

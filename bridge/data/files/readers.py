@@ -11,8 +11,6 @@ from typing import IO, Any
 import pandas as pd
 import pyarrow as pa
 
-from bridge.data.columns.column import columns_of
-from bridge.data.columns.numbers import Numbers
 from bridge.data.files.arff import read_arff
 from bridge.data.files.delimited import read_delimited
 from bridge.data.files.layout import from_frame
@@ -27,29 +25,24 @@ LABELLED = (".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt")
 COMPRESSED: dict[str, Callable[..., IO[bytes] | Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
-def read_table(path: Source, options: DataOptions | None = None) -> pd.DataFrame:
-    """Every column of a file: as floats if it holds numbers, else as text.
-
-    ``attrs["notes"]`` has a sentence for anything that was passed over, such as a closing row of means.
-    """
-    options = options or DataOptions()
-    table = open_table(path, options)
-    columns = columns_of(table, options)
-    numbers = Numbers(columns.values(), options.decimal)
-    frame = pd.DataFrame(
-        {name: numbers.of(cells) if cells.is_numeric else cells.as_text() for name, cells in columns.items()}
-    )
-    frame.attrs["notes"] = list(table.notes)
-    return frame
-
-
 def name_of(source: Source) -> str:
     """A dataset's name: its file's stem."""
     return "data" if isinstance(source, pd.DataFrame) else _uncompressed(Path(source)).stem
 
 
-def open_table(source: Source, options: DataOptions, wanted: Collection[str] = ()) -> Table:
-    """The cells of a file or frame. ``wanted`` columns help to find the sheet and the header."""
+def open_table(
+    source: Source,
+    options: DataOptions,
+    wanted: Collection[str] = (),
+    *,
+    predicting: bool = False,
+    usual_encoding: str | None = None,
+) -> Table:
+    """The cells of a file or frame.
+
+    ``wanted`` columns help to find the sheet and the header. When ``predicting``, no row that could be a
+    patient's is passed over. Text that is not Unicode is read in ``usual_encoding``, else as Windows-1252.
+    """
     if isinstance(source, pd.DataFrame):
         return from_frame("The data frame", source)
     path = Path(source).expanduser()

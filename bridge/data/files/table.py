@@ -36,6 +36,12 @@ class Table:
         Columns that had no name, and those that the file declares to be categories.
     labels, missing
         The value labels and missing-value codes that the file declares.
+    dates
+        Columns that the file declares to hold dates or times of day, however it stores them.
+    declared_levels
+        Columns whose format lists the levels and has a missing value of its own, so that ``NA`` is a level.
+    encoding
+        The encoding that a text file was read in.
     semicolons
         Whether semicolons part the cells, as they do where the comma is the decimal mark.
     """
@@ -50,6 +56,9 @@ class Table:
     missing: Mapping[str, Sequence[str]] = field(default_factory=dict)
     semicolons: bool = False
     notes: Sequence[str] = ()
+    dates: Collection[str] = ()
+    declared_levels: Collection[str] = ()
+    encoding: str | None = None
 
     def __len__(self) -> int:
         return len(self.places)

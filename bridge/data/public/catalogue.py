@@ -163,7 +163,7 @@ def _locate(entry: PublicSet) -> Path:
 def _read(entry: PublicSet, path: Path) -> pd.DataFrame:
     if entry.separator:
         return pd.read_csv(path, sep=entry.separator, header=None, na_values="?", engine="pyarrow")
-    from bridge.data.files.readers import read_table
+    from bridge.data.columns.plain import read_table
 
     return read_table(path)
 
@@ -175,7 +175,7 @@ def _private(entry: PublicSet, protocol: str) -> Dataset:
     dataset = load_cohort(_locate(entry), options, entry.name).dataset
     if len(dataset.classes) != 2:
         raise DatasetUnavailable(f"{entry.name} has {len(dataset.classes)} classes. {_way_out(entry)}")
-    return dataset
+    return replace(dataset, seed_name=entry.name)
 
 
 def _as_text(column: pd.Series) -> pd.Series:
@@ -191,7 +191,10 @@ def _as_published(entry: PublicSet, frame: pd.DataFrame) -> Dataset:
     }
     positions = {value: at for at, values in enumerate(entry.classes.values()) for value in values}
     outcome = np.array([positions[value] for value in _as_text(frame[entry.target])])
-    return Dataset(entry.name, pd.DataFrame(inputs), outcome, tuple(entry.classes), np.arange(len(frame)))
+    rows = np.arange(len(frame))
+    return Dataset(
+        entry.name, pd.DataFrame(inputs), outcome, tuple(entry.classes), rows, seed_name=entry.name
+    )
 
 
 def _made_sound(entry: PublicSet, dataset: Dataset, frame: pd.DataFrame) -> Dataset:

@@ -78,7 +78,7 @@ def holdout(dataset: Dataset, pair: Pair, protocol: ProtocolName, seed: int) -> 
     elif np.isnan(inputs.values).any():
         missing = "both get the same imputation" if specs[0].missing == "impute" else "passed on as they are"
         missing = missing if specs[0].missing == specs[1].missing else "each side imputes on its own"
-    if dataset.folds is not None:
+    if dataset.roles:
         test = np.intersect1d(rows, make_splits(dataset, [], seed)[0].test)
     elif len(rows):
         groups = None if dataset.groups is None else dataset.groups[rows]

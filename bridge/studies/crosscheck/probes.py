@@ -33,7 +33,7 @@ def load_probe(name: str) -> Dataset:
     if name in _TRAITS:
         inputs = _TRAITS[name](inputs, outcome, generator)
     classes = ("negative", "positive") if len(sizes) == 2 else ("first", "second", "third")
-    return Dataset(name, type_columns(inputs), outcome, classes, np.arange(len(outcome)))
+    return Dataset(name, type_columns(inputs), outcome, classes, np.arange(len(outcome)), seed_name=name)
 
 
 def _missing(inputs: pd.DataFrame, outcome: Ints, generator: np.random.Generator) -> pd.DataFrame:

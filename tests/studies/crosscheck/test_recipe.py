@@ -162,7 +162,9 @@ def test_groups_stay_whole_and_given_folds_are_used():
     (pair,) = make_pairs("LDA", "LDA", None, "paper")
     split = holdout(replace(PLAIN, groups=PLAIN.rows // 4), pair, "paper", 1).split
     assert not set(split.train // 4) & set(split.test // 4)
-    split = holdout(replace(PLAIN, folds=PLAIN.rows % 4), pair, "paper", 1).split
+    split = holdout(
+        replace(PLAIN, roles={"folds": pd.Series(PLAIN.rows % 4, dtype="category")}), pair, "paper", 1
+    ).split
     assert split.test.tolist() == list(range(0, 200, 4))
 
 
