@@ -2,18 +2,21 @@
 
 import ast
 import re
+from collections.abc import Mapping
 from typing import Any
 
+from bridge.engines.command_line import CommandLine
 from bridge.engines.records import Engine, Options
 from bridge.errors import InputError
 
 _R_CONSTANTS = {"TRUE": True, "FALSE": False, "NULL": None, "true": True, "false": False}
+_QUOTED = r""""(?:\\.|[^"\\])*"|'[^']*'|`[^`]*`"""
 
 
 def split_list(text: str) -> list[str]:
     """Split at the commas that are outside brackets and quotes."""
     names, depth = [""], 0
-    for piece in re.findall(r"""'[^']*'|"[^"]*"|.""", text, re.DOTALL):
+    for piece in re.findall(rf"{_QUOTED}|.", text, re.DOTALL):
         depth += (piece in "([{") - (piece in ")]}")
         if piece == "," and depth == 0:
             names.append("")
@@ -31,22 +34,72 @@ def split_name(text: str) -> tuple[str, str]:
 
 
 def parse_options(text: str, engine: Engine) -> Options:
-    """Weka's options are its own command line. Others are ``name=value``, read as data and never run."""
+    """Weka's options are its own command line. Others are ``name=value``, read as data and never run.
+
+    >>> parse_options("ntree=50, classwt=c(yes=5, no=1)", "r")
+    {'ntree': 50, 'classwt': {'yes': 5, 'no': 1}}
+    """
     if engine == "weka":
         return text
     options = {}
     for pair in split_list(text):
-        name, equals, value = (part.strip() for part in pair.partition("="))
+        name, value = _argument(pair)
+        if name in options:
+            raise InputError(f"The option {name} is given twice. Give it once.")
         try:
-            if not (name and equals):
+            if not name:
                 raise ValueError(pair)
-            options[name] = _literal(ast.parse(value, mode="eval").body)
-        except (SyntaxError, ValueError):
+            options[name] = _value(value)
+        except (SyntaxError, ValueError, TypeError):
             raise InputError(
-                f"Cannot read the option {pair!r}. Write name=value, where the value is a number, "
-                "a word, quoted text, True, False or a list such as [10, 5]."
+                f"Cannot read the option {pair!r}. Write name=value, where the value is a number, a word, "
+                'quoted text, True, False, a list such as [10, 5] or named values such as {"yes": 5}.'
             ) from None
     return options
+
+
+def merged(defaults: Options, given: Options) -> Options:
+    """``given`` over ``defaults``: by name, or for Weka by flag.
+
+    >>> merged("-K 15 -I", "-K 3")
+    '-I -K 3'
+    """
+    if isinstance(defaults, Mapping) and isinstance(given, Mapping):
+        return {**defaults, **given}
+    if defaults and given and isinstance(defaults, str) and isinstance(given, str):
+        return str(CommandLine.parse(given).over(CommandLine.parse(defaults)))
+    return given or defaults
+
+
+def _argument(text: str) -> tuple[str, str]:
+    """An argument's name, which is empty if it has none, and the text of its value."""
+    found = re.fullmatch(rf"({_QUOTED}|[\w.]+)\s*=(.*)", text, re.DOTALL)
+    if found is None:
+        return "", text
+    return found[1][1:-1] if found[1][0] in "\"'`" else found[1], found[2].strip()
+
+
+def _value(text: str) -> Any:
+    """A literal of Python or R. R's calls are taken apart as text, since their names are not Python's."""
+    if call := re.fullmatch(r"(c|list|dict|matrix)\((.*)\)", text, re.DOTALL):
+        arguments = [(name, _value(value)) for name, value in map(_argument, split_list(call[2]))]
+        unnamed = [value for name, value in arguments if not name]
+        named = {name: value for name, value in arguments if name}
+        if call[1] == "matrix":
+            return _matrix(*unnamed, **named)
+        if named and len(named) < len(arguments):
+            raise ValueError(text)
+        return named or unnamed
+    return _literal(ast.parse(re.sub(r"^(-?\d+)L$", r"\1", text), mode="eval").body)
+
+
+def _matrix(data: list[Any], nrow: int = 0, ncol: int = 0, byrow: bool = False) -> list[list[Any]]:
+    """The rows of R's ``matrix``."""
+    nrow = nrow or len(data) // (ncol or 1)
+    ncol = ncol or len(data) // (nrow or 1)
+    if nrow * ncol != len(data) or not isinstance(byrow, bool):
+        raise ValueError(data)
+    return [data[row * ncol : (row + 1) * ncol] if byrow else data[row::nrow] for row in range(nrow)]
 
 
 def _literal(node: ast.expr) -> Any:
@@ -55,6 +108,12 @@ def _literal(node: ast.expr) -> Any:
             return _R_CONSTANTS.get(word, word)
         case ast.BinOp(op=ast.Sub(), right=ast.Name()):  # An id such as k-NN.
             return ast.unparse(node).replace(" ", "")
-        case ast.Call(func=ast.Name(id="c"), args=items, keywords=[]) | ast.List(elts=items):
+        case ast.Call(func=ast.Name(id="c" | "list" | "dict" | "matrix")):
+            return _value(ast.unparse(node))
+        case ast.List(elts=items):
             return [_literal(item) for item in items]
+        case ast.Tuple(elts=items):
+            return tuple(_literal(item) for item in items)
+        case ast.Dict(keys=keys, values=values) if all(keys):
+            return {_literal(key): _literal(value) for key, value in zip(keys, values, strict=True) if key}
     return ast.literal_eval(node)

@@ -8,6 +8,7 @@ import numpy as np
 from weka.core import jvm
 
 from bridge.arrays import Floats, Ints
+from bridge.engines.command_line import CommandLine
 from bridge.engines.records import Accepts, Matrix, Spec, TrainingData
 from bridge.errors import FitError
 
@@ -23,7 +24,6 @@ class WekaAdapter:
         self._batch = jpype.JClass("clinbridge.engine.WekaBatch")
         self._classifiers = jpype.JClass("weka.classifiers.AbstractClassifier")
         self._serialization = jpype.JClass("weka.core.SerializationHelper")
-        self._split_options = jpype.JClass("weka.core.Utils").splitOptions
 
     def describe(self, spec: Spec) -> Accepts:
         has = self._build(spec).getCapabilities().handles
@@ -69,7 +69,9 @@ class WekaAdapter:
             jpype.JClass(spec.implementation)
         except TypeError:
             raise FitError("Weka has no class of that name; add its jar with `clinbridge add`") from None
-        return self._classifiers.forName(spec.implementation, self._split_options(spec.options or ""))
+        return self._classifiers.forName(
+            spec.implementation, CommandLine.parse(str(spec.options or "")).in_effect().words()
+        )
 
     def _seeded(self, spec: Spec, seed: int) -> Any:
         """Weka's seed flag is -S, -Q or -W by learner. If the options hold it, it wins."""
@@ -79,7 +81,7 @@ class WekaAdapter:
             return classifier
         set_seed(MARKER_SEED)
         listed = list(classifier.getOptions())
-        given = [*self._split_options(spec.options or ""), "--"]
+        given = [*CommandLine.parse(str(spec.options or "")).in_effect().words(), "--"]
         # J48 lists no seed unless it prunes by reduced error, and then refuses one.
         flag = listed[listed.index(str(MARKER_SEED)) - 1] if str(MARKER_SEED) in listed else None
         if flag is None or flag in given[: given.index("--")]:
