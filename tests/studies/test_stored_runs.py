@@ -1,7 +1,6 @@
-"""Run folders of every format, as their release wrote them. Never make these fixtures again."""
+"""A stored run is redrawn with the figures and verdicts that it had. New rows and columns may appear."""
 
-import tarfile
-from pathlib import Path
+import json
 
 import pandas as pd
 import pytest
@@ -9,22 +8,48 @@ from typer.testing import CliRunner
 
 from bridge.cli.app import app
 from bridge.experiment.store import FORMAT_VERSION
-from bridge.studies.redrawing import STUDIES
+from tests.stored_runs import STORED, unpack
 
-RUNS = Path(__file__).parents[1] / "fixtures" / "runs"
+# Sentences may be reworded.
+PROSE = ["message", "reason", "notes", "known_difference", "rule", "evidence", "found", "published_found"]
+STUDIES = {"benchmark", "selection", "compare", "crosscheck", "validation"}
 
 
-@pytest.mark.parametrize("study", STUDIES)
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_a_stored_run_is_redrawn_with_the_same_scores(version, study, tmp_path):
-    with tarfile.open(RUNS / f"format-{version}" / f"{study}.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    stored = pd.read_csv(tmp_path / "scores.csv")
-    (tmp_path / "scores.csv").unlink()
-    result = CliRunner().invoke(app, ["report", str(tmp_path)], catch_exceptions=False)
-    assert result.exit_code == 0
-    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "scores.csv")[stored.columns], stored)
-    assert stored["learner"][0] in (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert (
-        sum(len(pd.read_parquet(file)) for file in tmp_path.glob("predictions/*")) == stored["n_test"].sum()
-    )
+def read(file):
+    return pd.read_parquet(file) if file.suffix == ".parquet" else pd.read_csv(file)
+
+
+def assert_holds(new, old, name):
+    """Each old row is found by its cells that are not decimals, and by its place among rows like it."""
+    old = old.drop(columns=PROSE, errors="ignore")
+    assert not set(old.columns) - set(new.columns), f"{name} has lost columns"
+    if old.empty:
+        return
+    keys = list(old.select_dtypes(exclude="float").columns)
+
+    def keyed(table):
+        table = table[old.columns].astype(dict.fromkeys(keys, str)).fillna(dict.fromkeys(keys, ""))
+        return table.set_index([*keys, table.groupby(keys).cumcount()])
+
+    old, new = keyed(old), keyed(new)
+    assert not list(old.index.difference(new.index)), f"{name} has lost or changed rows of {keys}"
+    pd.testing.assert_frame_equal(new.loc[old.index], old, check_dtype=False, rtol=1e-7, atol=1e-9, obj=name)
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_a_stored_run_is_redrawn_with_the_same_tables(name, tmp_path):
+    unpack(name, tmp_path)
+    stored = {file: read(file) for file in [*tmp_path.glob("*.csv"), *tmp_path.glob("predictions/*")]}
+    for file in stored:
+        file.unlink()
+    assert CliRunner().invoke(app, ["report", str(tmp_path)], catch_exceptions=False).exit_code == 0
+    for file, table in stored.items():
+        assert_holds(read(file), table, file.name)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert stored[tmp_path / "scores.csv"]["learner"][0] in page
+
+
+def test_every_format_and_study_has_a_fixture(tmp_path):
+    manifests = [json.loads((unpack(name, tmp_path) / "manifest.json").read_text()) for name in STORED]
+    assert {manifest["format"] for manifest in manifests} == set(range(1, FORMAT_VERSION + 1))
+    assert {manifest["study"] for manifest in manifests} == STUDIES
