@@ -7,7 +7,9 @@ import tarfile
 from pathlib import Path
 
 RUNS = Path(__file__).with_name("fixtures") / "runs"
-STORED = sorted(f"{file.parent.name}/{file.name.partition('.')[0]}" for file in RUNS.glob("*/*.tables.tar.xz"))
+STORED = sorted(
+    f"{file.parent.name}/{file.name.partition('.')[0]}" for file in RUNS.glob("*/*.tables.tar.xz")
+)
 
 
 def unpack(name, folder):

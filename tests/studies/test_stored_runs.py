@@ -42,7 +42,8 @@ def test_a_stored_run_is_redrawn_with_the_same_tables(name, tmp_path):
     stored = {file: read(file) for file in [*tmp_path.glob("*.csv"), *tmp_path.glob("predictions/*")]}
     for file in stored:
         file.unlink()
-    assert CliRunner().invoke(app, ["report", str(tmp_path)], catch_exceptions=False).exit_code == 0
+    result = CliRunner().invoke(app, ["report", str(tmp_path)], catch_exceptions=False)
+    assert result.exit_code == (stored[tmp_path / "scores.csv"]["status"] != "ok").any()
     for file, table in stored.items():
         assert_holds(read(file), table, file.name)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
