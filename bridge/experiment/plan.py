@@ -76,7 +76,7 @@ def plan_jobs(
         identities = [identity(*pair) for pair in specs]
         for split in task.splits:
             rows = digest(token, split.train.astype("<i4").tobytes(), split.test.astype("<i4").tobytes())
-            split_seed = derive_seed(seed, dataset.name, split.scheme, split.number)
+            split_seed = derive_seed(seed, dataset.seed_name, split.scheme, split.number)
             for (learner, spec), code in zip(specs, identities, strict=True):
                 fit_seed = derive_seed(split_seed, learner.seed_shift) if learner.seed_shift else split_seed
                 key = digest(rows, code, fit_seed, training)
