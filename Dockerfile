@@ -22,7 +22,7 @@ ARG SSL_CERT_FILE
 ARG PIP_CERT
 COPY pyproject.toml /tmp/
 RUN /opt/toolchain/bin/python -m venv /opt/venv \
- && /opt/venv/bin/python -c 'import tomllib; project = tomllib.load(open("/tmp/pyproject.toml", "rb"))["project"]; print(*project["dependencies"], *project["optional-dependencies"]["cluster"], sep="\n")' > /tmp/requirements.txt \
+ && /opt/venv/bin/python -c 'import tomllib; project = tomllib.load(open("/tmp/pyproject.toml", "rb"))["project"]; print(*project["dependencies"], *(name for extra in ("cluster", "xgboost") for name in project["optional-dependencies"][extra]), sep="\n")' > /tmp/requirements.txt \
  && /opt/venv/bin/pip install --no-cache-dir --no-compile --requirement /tmp/requirements.txt \
  && find /opt/venv/lib -type d -name tests -prune -exec rm -rf {} + \
  && /opt/venv/bin/python -m compileall -q -j 0 /opt/venv/lib
@@ -30,11 +30,14 @@ RUN /opt/toolchain/bin/python -m venv /opt/venv \
 FROM dependencies AS package
 ARG SSL_CERT_FILE
 ARG PIP_CERT
-COPY pyproject.toml README.md LICENSE /tmp/source/
+# The build sees no git history. `make image` passes the version; without it, a hash of the sources stands in.
+ARG VERSION
+COPY pyproject.toml hatch_build.py README.md LICENSE /tmp/source/
 COPY bridge /tmp/source/bridge
 COPY r /tmp/source/r
 COPY java /tmp/source/java
-RUN /opt/venv/bin/pip wheel --no-cache-dir --no-deps --wheel-dir /tmp/wheel /tmp/source
+RUN { [ -z "${VERSION:-}" ] || echo "$VERSION" > /tmp/source/bridge/_version.txt; } \
+ && /opt/venv/bin/pip wheel --no-cache-dir --no-deps --wheel-dir /tmp/wheel /tmp/source
 
 FROM ${BASE} AS runtime
 COPY --from=toolchain /opt/toolchain /opt/toolchain
@@ -59,8 +62,8 @@ CMD ["--help"]
 FROM runtime AS tests
 USER root
 RUN apt-get update \
- && apt-get install --yes --no-install-recommends ca-certificates chromium \
- && pip install --no-cache-dir hypothesis openpyxl pytest pytest-xdist
+ && apt-get install --yes --no-install-recommends ca-certificates chromium git \
+ && pip install --no-cache-dir hatchling hypothesis odfpy openpyxl polars psutil pytest pytest-xdist
 ENTRYPOINT ["pytest"]
 CMD ["-n", "2", "--dist", "loadfile"]
 

@@ -30,7 +30,7 @@ format: .venv/.installed-dev .venv/.installed-tools
 
 # Builds the image, then runs its checks with the network off. Uses Docker, or buildah without it.
 image:
-	docker/build-and-check
+	PYTHON=$(PYTHON) docker/build-and-check
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

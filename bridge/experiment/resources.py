@@ -1,19 +1,18 @@
 """How much of this machine, or this container, a run may use."""
 
+import os
 from pathlib import Path
-
-import psutil
 
 # One job may keep R, two JVMs and Python warm.
 BYTES_PER_JOB = 1.5e9
-# One fit may need no more than this share of the memory.
+# One fit may need no more than this proportion of the memory.
 USABLE_SHARE = 0.8
 CGROUPS = Path("/sys/fs/cgroup")
 
 
 def memory_limit(cgroups: Path = CGROUPS, membership: Path = Path("/proc/self/cgroup")) -> int:
     """The machine's memory in bytes, or the least limit of this process's control groups."""
-    limits = [psutil.virtual_memory().total]
+    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
     for line in membership.read_text().splitlines() if membership.exists() else []:
         _, controllers, path = line.split(":", 2)
         if controllers == "" or "memory" in controllers.split(","):
