@@ -74,7 +74,7 @@ class Run:
     ----------
     manifest
         ``study``, ``protocol``, ``seed``, ``command``, ``finished``, ``datasets`` (checksums),
-        ``learners``, ``versions``, and the study's own ``settings``.
+        ``seed_names``, ``learners``, ``versions``, and the study's own ``settings``.
     fitted
         How many fits this call made; the rest were reused.
     """
@@ -92,6 +92,15 @@ class Run:
     @cached_property
     def schemes(self) -> list[str]:
         return list(dict.fromkeys(fit.split.scheme for fit in self.fits))
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """The name to show for each learner, which marks ports."""
+        return {name: info.label for name, info in self.learners.items()}
+
+    def seed_name(self, dataset: str) -> str:
+        """The dataset's ``seed_name``. A run that records none mixed every dataset's name into its seeds."""
+        return str(self.manifest.get("seed_names", {}).get(dataset, dataset))
 
     @property
     def failures(self) -> list[Fit]:

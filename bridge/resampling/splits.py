@@ -1,18 +1,17 @@
-"""Stratified splits, made once and given to every learner."""
+"""Splits of rows into training and test sets, their seeds, and stratified folds."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from bridge.arrays import Ints
 from bridge.data.dataset import Dataset
 from bridge.digests import digest
-from bridge.errors import InputError
+from bridge.resampling.stable_folds import stable_folds
 
 SCHEMES = ("10cv", "10ho", "5x2cv")
-# The scheme of a dataset that brings its own folds.
-GIVEN = "folds"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,27 +29,6 @@ def derive_seed(*parts: str | int) -> int:
     return int(digest(*parts), 16) % (2**31 - 1)
 
 
-def as_schemes(names: str | Iterable[str]) -> list[str]:
-    """Check schemes given as a list or as comma-separated text."""
-    listed = [name.strip().lower() for name in (names.split(",") if isinstance(names, str) else names)]
-    if not listed or (unknown := [name for name in listed if name not in SCHEMES]):
-        named = f"There is no scheme {unknown[0]!r}." if listed else "No scheme is named."
-        raise InputError(f"{named} Choose from {', '.join(SCHEMES)}.")
-    return list(dict.fromkeys(listed))
-
-
-def make_splits(dataset: Dataset, schemes: Iterable[str], seed: int) -> list[Split]:
-    """Ten splits for each scheme, or the dataset's own folds if it has them."""
-    if "folds" in dataset.roles:
-        folds = dataset.roles["folds"].cat.codes.to_numpy()
-        return splits_of(GIVEN, _given_folds(dataset, folds), len(dataset.outcome))
-    return [
-        split
-        for scheme in schemes
-        for split in splits_of(scheme, _test_sets(dataset, scheme, seed), len(dataset.outcome))
-    ]
-
-
 def splits_of(scheme: str, test_sets: Iterable[Ints], n_rows: int) -> list[Split]:
     """Each test set with all other rows for training."""
     return [
@@ -60,10 +38,11 @@ def splits_of(scheme: str, test_sets: Iterable[Ints], n_rows: int) -> list[Split
 
 
 def stratified_folds(outcome: Ints, groups: Ints | None, n_folds: int, seed: int) -> list[Ints]:
-    """Cut the rows into folds with like class shares, keeping each group whole.
+    """Cut the rows into folds with like class proportions, keeping each group whole.
 
     Groups are shuffled and dealt largest first, each to the fold that is furthest short of the
-    group's classes. With single rows that is dealing each class in turn, like cards.
+    group's classes. With single rows that is dealing each class in turn, like cards. The public
+    datasets' splits and the learners' inner splits are made so, and must not change.
     """
     generator = np.random.default_rng(seed)
     if groups is None:
@@ -73,46 +52,42 @@ def stratified_folds(outcome: Ints, groups: Ints | None, n_folds: int, seed: int
     group_of = np.unique(groups, return_inverse=True)[1]
     counts = np.zeros((group_of.max() + 1, outcome.max() + 1))
     np.add.at(counts, (group_of, outcome), 1)
-    shares = counts / np.maximum(counts.sum(axis=0), 1)
+    proportions = counts / np.maximum(counts.sum(axis=0), 1)
     order = generator.permutation(len(counts))
     held, fold_of = np.zeros((n_folds, counts.shape[1])), np.empty(len(counts), dtype=int)
-    for group in order[np.argsort(-shares[order].sum(axis=1), kind="stable")]:
+    for group in order[np.argsort(-proportions[order].sum(axis=1), kind="stable")]:
         # The small second term gives a tie to the fold with the fewest rows.
-        fold_of[group] = np.argmin(held @ shares[group] + 1e-12 * held.sum(axis=1))
-        held[fold_of[group]] += shares[group]
+        fold_of[group] = np.argmin(held @ proportions[group] + 1e-12 * held.sum(axis=1))
+        held[fold_of[group]] += proportions[group]
     return [np.flatnonzero(fold_of[group_of] == fold) for fold in generator.permutation(n_folds)]
 
 
-def _test_sets(dataset: Dataset, scheme: str, seed: int) -> Iterator[Ints]:
-    repeats, n_folds, used = {"10cv": (1, 10, 10), "10ho": (10, 5, 1), "5x2cv": (5, 2, 2)}[scheme]
-    _require_cases(dataset, scheme, n_folds)
-    for repeat in range(repeats):
-        repeat_seed = derive_seed(seed, dataset.name, scheme, "rows", repeat)
-        yield from stratified_folds(dataset.outcome, dataset.groups, n_folds, repeat_seed)[:used]
+def dataset_folds(dataset: Dataset, n_folds: int, seed: int, rows: Ints | None = None) -> list[Ints]:
+    """Stratified folds of a dataset that keep groups whole. With ``rows``, as positions among those."""
+    chosen = slice(None) if rows is None else rows
+    groups = None if dataset.groups is None else dataset.groups[chosen]
+    deal = stratified_folds if dataset.seed_name else stable_folds
+    return deal(dataset.outcome[chosen], groups, n_folds, seed)
 
 
-def _require_cases(dataset: Dataset, scheme: str, n_folds: int) -> None:
-    units = np.arange(len(dataset.outcome)) if dataset.groups is None else dataset.groups
-    for code, name in enumerate(dataset.classes):
-        cases = len(np.unique(units[dataset.outcome == code]))
-        if cases < n_folds:
-            noun = "row" if dataset.groups is None else "group"
-            way_out = "Use --schemes 5x2cv, or merge" if cases >= 2 else "Merge"
-            raise InputError(
-                f"{dataset.name}: the class {name!r} has {cases} {noun}{'s' * (cases != 1)}, and {scheme} "
-                f"needs {n_folds} so that every test set has one. {way_out} rare classes."
-            )
+def spare_last_of_class(test: Ints, outcome: Ints, groups: Ints | None) -> Ints:
+    """``test`` without the rows, and their groups, of any class that the other rows would lack.
+
+    >>> spare_last_of_class(np.array([0, 3]), np.array([0, 0, 0, 1]), None).tolist()
+    [0]
+    """
+    units = np.arange(len(outcome)) if groups is None else groups
+    needed = units[~np.isin(outcome, np.delete(outcome, test))]
+    return test[~np.isin(units[test], needed)]
 
 
-def _given_folds(dataset: Dataset, folds: Ints) -> list[Ints]:
-    numbers = np.unique(folds)
-    if len(numbers) < 2:
-        raise InputError(f"{dataset.name}: the --folds-from column has one value. It needs at least two.")
-    if dataset.groups is not None:
-        spread = len(np.unique(np.column_stack([dataset.groups, folds]), axis=0))
-        if spread > len(np.unique(dataset.groups)):
-            raise InputError(
-                f"{dataset.name}: the --folds-from column puts rows of one group in different folds, which "
-                "would flatter every learner. Mend the folds, or leave the option out."
-            )
-    return [np.flatnonzero(folds == number) for number in numbers]
+def as_schemes(names: Any) -> list[Any]:
+    from bridge.resampling import schemes
+
+    return schemes.as_schemes(names)
+
+
+def make_splits(dataset: Dataset, names: Any, seed: int) -> list[Split]:
+    from bridge.resampling import schemes
+
+    return schemes.make_splits(dataset, names, seed)
