@@ -5,7 +5,10 @@ not a number. ``listOptions`` is no guide, since it declares some flags that tak
 """
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+
+import numpy as np
 
 from bridge.errors import InputError
 
@@ -38,6 +41,18 @@ class CommandLine:
     @classmethod
     def parse(cls, text: str) -> "CommandLine":
         return cls._of(split_words(text))
+
+    @classmethod
+    def of_settings(cls, settings: Mapping[str, object]) -> "CommandLine":
+        """From flags, with or without their hyphen. True is a bare flag; False or None switches one off."""
+        flags: list[tuple[str, ...]] = []
+        for name, value in settings.items():
+            flag = f"-{name.removeprefix('-')}"
+            if value is None or isinstance(value, bool | np.bool_):
+                flags.append((flag if value else flag + OFF,))
+            else:
+                flags.append((flag, str(value)))
+        return cls(flags=tuple(flags))
 
     @classmethod
     def _of(cls, words: list[str]) -> "CommandLine":

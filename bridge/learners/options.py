@@ -63,9 +63,13 @@ def merged(defaults: Options, given: Options) -> Options:
 
     >>> merged("-K 15 -I", "-K 3")
     '-I -K 3'
+    >>> merged("-C 0.25 -U", {"C": 0.1, "U": False, "B": True})
+    '-C 0.1 -U=off -B'
     """
     if isinstance(defaults, Mapping) and isinstance(given, Mapping):
         return {**defaults, **given}
+    if isinstance(defaults, str) and isinstance(given, Mapping):
+        given = str(CommandLine.of_settings(given))
     if defaults and given and isinstance(defaults, str) and isinstance(given, str):
         return str(CommandLine.parse(given).over(CommandLine.parse(defaults)))
     return given or defaults
