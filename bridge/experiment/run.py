@@ -46,7 +46,11 @@ class LearnerInfo:
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """How one fit ended. Unless ``status`` is ok, there is a message and no prediction."""
+    """How one fit ended. Unless ``status`` is ok, there is a message and no prediction.
+
+    ``message`` holds only text that is known to be safe to pass on. ``detail`` is the learner's whole
+    message, which may quote a cell: it is for the terminal and the private store alone.
+    """
 
     status: Status
     message: str = ""
@@ -54,6 +58,7 @@ class Result:
     cpu_seconds: float = 0.0
     test: Prediction | None = None
     training: Prediction | None = None
+    detail: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +102,14 @@ class Run:
     def labels(self) -> dict[str, str]:
         """The name to show for each learner, which marks ports."""
         return {name: info.label for name, info in self.learners.items()}
+
+    @cached_property
+    def by_dataset_and_scheme(self) -> dict[tuple[str, str], list[Fit]]:
+        """The fits that are analysed together."""
+        parts: dict[tuple[str, str], list[Fit]] = {}
+        for fit in self.fits:
+            parts.setdefault((fit.dataset, fit.split.scheme), []).append(fit)
+        return parts
 
     def seed_name(self, dataset: str) -> str:
         """The dataset's ``seed_name``. A run that records none mixed every dataset's name into its seeds."""
