@@ -1,25 +1,26 @@
-"""What a fit's result depends on besides its data: package versions and our own or added code."""
+"""What an engine's results depend on: its revision, package versions and the code that users add."""
 
 import json
 import platform
 from functools import cache
 from importlib import metadata
-from pathlib import Path
 
-from bridge import __version__
 from bridge.digests import digest, digest_files
 from bridge.engines import java, toolchain
 from bridge.engines.records import Engine
 from bridge.engines.toolchain import added
-from bridge.paths import PACKAGE, sources
+from bridge.version import current
 
+# Raise an engine's revision when a change to its adapter, worker or preprocessing changes predictions, so
+# that stored fits are made again. A change to one learner raises that learner's own revision.
+REVISIONS: dict[Engine, int] = {"r": 1, "weka": 1, "h2o": 1, "python": 1}
 PYTHON_PACKAGES = ("numpy", "scipy", "pandas", "scikit-learn")
 JVM_PACKAGES = {"weka": ("python-weka-wrapper3", "jpype1"), "h2o": ("jpype1",)}
 
 
 def versions(engines: set[Engine]) -> dict[str, str]:
     """The versions of everything that these engines run on."""
-    found = {"clinbridge": __version__, "python": platform.python_version(), **_installed(PYTHON_PACKAGES)}
+    found = {"clinbridge": current(), "python": platform.python_version(), **_installed(PYTHON_PACKAGES)}
     for engine in sorted(engines):
         found |= runtime_versions(engine)
     return found
@@ -38,23 +39,13 @@ def runtime_versions(engine: Engine) -> dict[str, str]:
 
 def fingerprint(engine: Engine) -> str:
     """A hash that changes whenever this engine could give other predictions."""
-    code = [Path(__file__).with_name(f"{name}.py") for name in ("model", "preparation")]
-    code.append(PACKAGE / "engines" / "workers" / "launch.py")
-    code.append(PACKAGE / "engines" / "adapters" / f"{engine}.py")
-    if engine == "r":
-        code += [*sources("r").glob("*.R"), *added.r_files()]
-    elif engine == "python":
-        code += [*(PACKAGE / "learners" / "ports").rglob("*.py")]
-    else:
-        code += [file for file in java.java_sources() if (engine == "h2o") == file.name.startswith("H2o")]
-        code += added.jars() if engine == "weka" else []
-    return digest(json.dumps(runtime_versions(engine), sort_keys=True), digest_files(code))
+    runtime = json.dumps(runtime_versions(engine), sort_keys=True)
+    return digest(REVISIONS[engine], runtime, added_code(engine))
 
 
-def composite_code() -> str:
-    """A hash of the code that learners made of other learners run through."""
-    folders = ("learners", "resampling", "experiment", "analysis")
-    return digest_files(file for folder in folders for file in (PACKAGE / folder).rglob("*.py"))
+def added_code(engine: Engine) -> str:
+    """A hash of the jars or R packages that the user has added to this engine."""
+    return digest_files(added.r_files() if engine == "r" else added.jars() if engine == "weka" else [])
 
 
 @cache

@@ -10,16 +10,16 @@ from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
-from bridge import __version__
 from bridge.digests import digest
 from bridge.engines import toolchain
 from bridge.engines.records import Engine, TrainingData
-from bridge.engines.versions import composite_code, fingerprint, runtime_versions
+from bridge.engines.versions import added_code, runtime_versions
 from bridge.errors import BridgeError, InputError, ToolchainError, explain
 from bridge.experiment.execution import Submit, run_job
 from bridge.experiment.options import RunOptions
 from bridge.experiment.plan import Job, engines_of
 from bridge.experiment.run import Result
+from bridge.version import source_hash
 
 CONNECT_SECONDS = 15
 Signature = dict[str, str]
@@ -43,10 +43,11 @@ def signature(engines: frozenset[Engine]) -> Signature:
     """All that must be the same on two machines for their fits to be interchangeable."""
     if engines != {"python"} and toolchain.find() is None:
         return {"toolchain": "not installed"}
-    found = {"toolchain": "installed", "clinbridge": __version__}
+    # Not the version, which an image built without git's history words otherwise for the same code.
+    found = {"toolchain": "installed", "the hash of clinbridge": source_hash()}
     for engine in sorted(engines):
         found |= runtime_versions(engine)
-    return {**found, "code and added files": digest(composite_code(), *map(fingerprint, sorted(engines)))[:8]}
+    return {**found, "the hash of added files": digest(*map(added_code, sorted(engines)))[:8]}
 
 
 @contextmanager

@@ -1,16 +1,15 @@
 """From datasets, splits and learners to the list of fits, each with its seed and key."""
 
-import uuid
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 
 from bridge.data.dataset import Dataset
-from bridge.digests import digest, digest_files
+from bridge.digests import digest
 from bridge.engines.records import ENGINES, Engine, Spec, TrainingData
-from bridge.engines.versions import composite_code, fingerprint
+from bridge.engines.versions import fingerprint
 from bridge.errors import InputError
+from bridge.experiment.keys import learner_key, rows_key, table_key
 from bridge.learners import encoding
 from bridge.learners.learner import Learner, ProtocolName
 from bridge.resampling.splits import Split, derive_seed
@@ -18,11 +17,21 @@ from bridge.resampling.splits import Split, derive_seed
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """The learners to fit on each of a dataset's splits. Several tasks may share a dataset."""
+    """The learners to fit on each of a dataset's splits. Several tasks may share a dataset.
+
+    Attributes
+    ----------
+    salt
+        Lets the fits of learners that are not ``reusable`` be reused by tasks with the same salt.
+    seed_shifts
+        By id: gives a learner other seeds than the others get on the same split.
+    """
 
     dataset: Dataset
     splits: Sequence[Split]
     learners: Sequence[Learner]
+    salt: str = ""
+    seed_shifts: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,34 +65,42 @@ def plan_jobs(
     names = [dataset.name for dataset in dict.fromkeys(task.dataset for task in tasks)]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(f"Two datasets are both called {repeated[0]!r}. Rename one, or name it once.")
-    engine_code = cache(fingerprint)
-
-    def identity(learner: Learner, spec: Spec) -> str:
-        code = [engine_code(engine) for engine in sorted(engines_of([learner]))]
-        code += [composite_code()] if learner.composite else []
-        return digest(repr(spec), *code, learner.salt if learner.reusable else uuid.uuid4().hex)
-
-    jobs, tables, encoding_code = [], {}, digest_files([Path(encoding.__file__)])
+    jobs, tables, engine_key = [], {}, cache(fingerprint)
     for task in tasks:
         dataset = task.dataset
         table = encoding.table_of(dataset, protocol)
-        token = digest(dataset.checksum, protocol, encoding_code)
+        token = table_key(table)
         tables[token] = table
         specs = [
             (learner, learner.spec_for(protocol, dataset.classes, dataset.inputs))
             for learner in task.learners
         ]
-        identities = [identity(*pair) for pair in specs]
+        identities = [
+            learner_key(learner, protocol, dataset, engine_key, task.salt) for learner in task.learners
+        ]
         for split in task.splits:
-            rows = digest(token, split.train.astype("<i4").tobytes(), split.test.astype("<i4").tobytes())
+            rows = rows_key(token, split)
             split_seed = derive_seed(seed, dataset.seed_name, split.scheme, split.number)
-            for (learner, spec), code in zip(specs, identities, strict=True):
-                fit_seed = derive_seed(split_seed, learner.seed_shift) if learner.seed_shift else split_seed
-                key = digest(rows, code, fit_seed, training)
+            for (learner, spec), identity in zip(specs, identities, strict=True):
+                shift = task.seed_shifts.get(learner.id, learner.seed_shift)
+                fit_seed = derive_seed(split_seed, shift) if shift else split_seed
+                key = digest(rows, identity, fit_seed, training)
                 cost = (
                     learner.cost
                     * (len(split.train) / 500) ** learner.growth
                     * (dataset.inputs.shape[1] + 100)
                 )
-                jobs.append(Job(key, dataset.name, split, learner, spec, fit_seed, token, training, cost))
+                jobs.append(
+                    Job(
+                        key=key,
+                        dataset=dataset.name,
+                        split=split,
+                        learner=learner,
+                        spec=spec,
+                        seed=fit_seed,
+                        token=token,
+                        training=training,
+                        cost=cost,
+                    )
+                )
     return jobs, tables
