@@ -6,6 +6,7 @@ import tempfile
 import uuid
 from pathlib import Path
 
+PREFIX = "clinbridge-"
 # Nothing is ever written to its input, so `read` returns once every holder of the other end has gone.
 _CLEANER = 'trap "" HUP INT TERM; read -r _; command -p rm -rf -- "$1"'
 
@@ -22,11 +23,11 @@ class Scratch:
     """
 
     def __init__(self, parent: Path | None = None) -> None:
-        name = f"clinbridge-{uuid.uuid4().hex[:16]}"
-        self.path = (parent / f".{name}" if parent else Path(tempfile.gettempdir(), name)).absolute()
+        name = f"{PREFIX}{uuid.uuid4().hex[:16]}"
+        self.path = parent / f".{name}" if parent else Path(tempfile.gettempdir(), name)
         # It starts before the folder exists, so there is no moment at which a kill would leave it.
         self._cleaner = subprocess.Popen(
-            ["/bin/sh", "-c", _CLEANER, "sh", self.path],
+            ["/bin/sh", "-c", _CLEANER, "sh", self.path.absolute()],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -1,14 +1,21 @@
 """``fit`` and ``predict``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import bridge
 from bridge.cli.clinical_output import print_assessment
 from bridge.cli.data_options import with_data_options
 from bridge.data.options import DataOptions
 from bridge.experiment.options import RunOptions
+from bridge.paths import printable
+from bridge.prose import counted
+
+if TYPE_CHECKING:
+    from bridge.models.fitting import FittedModel
+    from bridge.studies.validation.prediction import Predicted
 
 commands = typer.Typer()
 TableFile = Annotated[
@@ -20,7 +27,7 @@ TableFile = Annotated[
 @with_data_options
 def fit(
     file: TableFile,
-    out: Annotated[Path, typer.Option(metavar="MODEL", help="The model file to write.")],
+    out: Annotated[str, typer.Option(metavar="MODEL", help="The model file to write.")],
     data: DataOptions,
     learner: Annotated[str, typer.Option(metavar="ID", help="See `clinbridge learners`.")] = "ensemble",
     protocol: Annotated[
@@ -29,15 +36,7 @@ def fit(
     seed: Annotated[int, typer.Option(help="Seeds the learner.")] = RunOptions.seed,
 ) -> None:
     """Fit one learner on all rows of a table, and save it."""
-    from bridge.models.fitting import fit
-
-    model = fit(file, learner=learner, out=out, protocol=protocol, seed=seed, data=data)
-    print(f"Fitted {model.learner.label} on {sum(model.counts):,} rows.")
-    if model.holds_rows:
-        # Of a learner from outside the catalogue, we cannot know.
-        holds = "may hold" if model.learner.family == "other" else "holds"
-        print(f"This model {holds} training rows. Guard the file as you do the patients' data.")
-    print(f"Model: {out.absolute()}")
+    show_model(bridge.fit(file, learner=learner, out=out, protocol=protocol, seed=seed, data=data), out)
 
 
 @commands.command(epilog="Example: clinbridge predict risk.model new.xlsx --out predictions.csv")
@@ -50,7 +49,7 @@ def predict(
         ),
     ],
     file: TableFile,
-    out: Annotated[Path, typer.Option(metavar="CSV", help="The file of predictions to write.")],
+    out: Annotated[str, typer.Option(metavar="CSV", help="The file of predictions to write.")],
     data: DataOptions,
     threshold: Annotated[
         float | None,
@@ -59,7 +58,7 @@ def predict(
         ),
     ] = None,
     report: Annotated[
-        Path | None,
+        str | None,
         typer.Option(metavar="DIR", help="With --target, the report's folder. [default: beside --out]"),
     ] = None,
 ) -> None:
@@ -67,14 +66,31 @@ def predict(
 
     Columns are matched by name. IDs, and columns named in --keep, are copied to the predictions.
     """
-    from bridge.prose import counted
-    from bridge.studies.validation.prediction import predict
+    show_predictions(bridge.predict(model, file, out=out, threshold=threshold, report=report, data=data), out)
 
-    result = predict(model, file, out=out, threshold=threshold, report=report, data=data)
+
+def show_model(model: "FittedModel", out: Path | str | None) -> None:
+    """Print what was fitted, and where it was saved if it was."""
+    print(f"Fitted {model.learner.label} on {sum(model.counts):,} rows.")
+    if model.holds_rows:
+        # Of a learner from outside the catalogue, we cannot know.
+        holds = "may hold" if model.learner.family == "other" else "holds"
+        print(f"This model {holds} training rows. Guard the file as you do the patients' data.")
+    if out is not None:
+        print(f"Model: {_full_path(out)}")
+
+
+def show_predictions(result: "Predicted", out: Path | str | None) -> None:
+    """Print the notes, any validation, and where the predictions were saved if they were."""
     for note in result.notes:
         print(note)
     if validation := result.validation:
         print_assessment(validation.run, validation.assessment)
-        print(f"\nReport: {(validation.run.folder / 'report.html').absolute()}")
-    answered = result.table["predicted"].notna().sum()
-    print(f"Predictions of {result.model.learner.label} for {counted(answered, 'row')}: {out.absolute()}")
+        print(f"\nReport: {_full_path(validation.run.folder / 'report.html')}")
+    n_predicted = result.table["predicted"].notna().sum()
+    place = " were not saved." if out is None else f": {_full_path(out)}"
+    print(f"Predictions of {result.model.learner.label} for {counted(n_predicted, 'row')}{place}")
+
+
+def _full_path(path: Path | str) -> str:
+    return printable(Path(path).expanduser().absolute())

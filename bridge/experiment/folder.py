@@ -1,53 +1,84 @@
 """A run folder: who may write to it, and how its files are replaced."""
 
-import fcntl
 import json
+import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
+from filelock import FileLock, Timeout
+
 from bridge.errors import InputError
 from bridge.experiment.run import Run
 from bridge.experiment.store import FILE_NAME, Store, open_store, storage_error
+from bridge.scratch import PREFIX, Scratch
 
-STAGING = ".staging"
 LOCK = ".lock"
+# Holds a hash of what the run is about. It is no note, since a store cannot be read during its run.
+QUESTION = ".question"
 # Files in these folders have a line per patient.
 PRIVATE = ("predictions",)
 Written = TypeVar("Written")
 
 
 def open_run(folder: Path | str) -> Run:
-    """Read a finished run."""
-    folder = Path(folder)
-    if not (folder / FILE_NAME).is_file():
+    """Read a finished run.
+
+    Parameters
+    ----------
+    folder : str or Path
+        A run folder of this or any earlier release.
+
+    Returns
+    -------
+    Run
+        Its manifest, outcomes and the predictions of every fit.
+
+    Raises
+    ------
+    InputError
+        If the folder holds no run, or one that is unfinished, in use or damaged.
+
+    Examples
+    --------
+    >>> open_run("runs/compare-cohort").manifest["seed"]  # doctest: +SKIP
+    1
+    """
+    folder = Path(os.path.expanduser(folder))  # noqa: PTH111 (Path's own methods raise for odd names.)
+    if not os.path.isfile(folder / FILE_NAME):  # noqa: PTH113
         raise InputError(f"{folder} is not a run folder: it has no {FILE_NAME}.")
     with open_store(folder, writing=False) as store:
         return store.read()
 
 
 @contextmanager
-def claim(folder: Path, study: str) -> Iterator[Store]:
-    """Take a new, empty or earlier folder of the same study, for this process alone."""
+def claim(folder: Path, study: str, question: str, option: str = "--out") -> Iterator[Store]:
+    """Take a new, empty or earlier folder of the same study for a run. ``option`` is what names it."""
+    with _locked(folder, option) as store:
+        if (earlier := store.note("study")) not in (None, study):
+            raise InputError(f"{folder} holds a {earlier} run. Name another folder with {option}.")
+        (folder / QUESTION).unlink(missing_ok=True)
+        (folder / QUESTION).write_text(question, encoding="ascii")
+        store.upgrade()
+        store.set_note("study", study)
+        yield store
+
+
+@contextmanager
+def whole_or_absent(folder: Path) -> Iterator[Path]:
+    """Give the place to write a run that cannot resume. A new folder appears only once it is whole."""
+    if folder.exists():
+        yield folder
+        return
+    # A link may lead to another disk. A plain path stays relative, as the working folder's name may be odd.
+    final = folder.resolve() if folder.is_symlink() else folder
     try:
-        if _holds_other_files(folder):
-            raise InputError(f"{folder} holds other files. Name a new or empty folder with --out.")
-        folder.mkdir(parents=True, exist_ok=True)
-        with (folder / LOCK).open("a") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise InputError(f"{folder} is in use by another run. Wait, or name another --out.") from None
-            (folder / FILE_NAME).touch(mode=0o600)
-            with open_store(folder, writing=True) as store:
-                earlier = store.note("study")
-                if earlier is None:
-                    store.set_note("study", study)
-                elif earlier != study:
-                    raise InputError(f"{folder} holds a {earlier} run. Name another folder with --out.")
-                yield store
+        final.parent.mkdir(parents=True, exist_ok=True)
+        with Scratch(final.parent) as staging:
+            yield staging / "run"
+            (staging / "run").rename(final)
     except OSError as error:
         raise storage_error(folder, error.strerror or str(error)) from error
 
@@ -56,30 +87,41 @@ def publish(run: Run, write: Callable[[Path], Written]) -> Written:
     """Have ``write`` fill an empty folder, then move its files into the run folder with the manifest.
 
     No file is ever seen half written. Files of an earlier run that this one lacks are removed, and
-    files that the user put there are left alone.
+    files that the user put there are left alone. The store keeps its format.
     """
-    with claim(run.folder, run.manifest["study"]) as store:
+    with _locked(run.folder) as store:
         if store.note("manifest") != run.manifest:
             raise InputError(f"Another run has since used {run.folder}. Run this command again.")
-        staging = run.folder / STAGING
-        shutil.rmtree(staging, ignore_errors=True)
-        staging.mkdir(mode=0o700)
-        try:
+        # Left by a power cut, or by a killed run of format 1.
+        for stale in (*run.folder.glob(f".{PREFIX}*"), run.folder / ".staging"):
+            shutil.rmtree(stale, ignore_errors=True)
+        with Scratch(run.folder) as staging:
             written = write(staging)
-            (staging / "manifest.json").write_text(
-                json.dumps(run.manifest, indent=2) + "\n", encoding="utf-8"
-            )
+            manifest = json.dumps(run.manifest, indent=2)
+            (staging / "manifest.json").write_text(f"{manifest}\n", encoding="utf-8")
+            if study_file := store.note("study_file"):
+                (staging / "study.toml").write_text(study_file, encoding="utf-8", errors="backslashreplace")
             _move_in(staging, store)
-        finally:
-            shutil.rmtree(staging, ignore_errors=True)
     return written
 
 
-def _holds_other_files(folder: Path) -> bool:
-    if not folder.is_dir():
-        return folder.exists()
-    names = {entry.name for entry in folder.iterdir()}
-    return FILE_NAME not in names and bool(names - {LOCK})
+@contextmanager
+def _locked(folder: Path, option: str = "--out") -> Iterator[Store]:
+    """The folder's store, for this process alone."""
+    try:
+        folder.resolve().mkdir(parents=True, exist_ok=True)
+        names = {entry.name for entry in folder.iterdir()}
+        if FILE_NAME not in names and names - {LOCK}:
+            raise InputError(f"{folder} holds other files. Name a new or empty folder with {option}.")
+        with FileLock(folder / LOCK, timeout=0):
+            if not (folder / FILE_NAME).exists():
+                (folder / FILE_NAME).touch(mode=0o600)
+            with open_store(folder, writing=True) as store:
+                yield store
+    except Timeout:
+        raise InputError(f"{folder} is in use by another run. Wait, or name another {option}.") from None
+    except OSError as error:
+        raise storage_error(folder, error.strerror or str(error)) from error
 
 
 def _move_in(staging: Path, store: Store) -> None:

@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import as_completed
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -18,12 +18,14 @@ from bridge.engines.records import TrainingData
 from bridge.engines.versions import versions
 from bridge.experiment.execution import local_executor
 from bridge.experiment.folder import claim
+from bridge.experiment.location import RUNS, choose_folder, question_of
 from bridge.experiment.options import RunOptions
 from bridge.experiment.plan import Job, Task, engines_of, plan_jobs
 from bridge.experiment.resources import USABLE_SHARE, memory_limit
 from bridge.experiment.run import LearnerInfo, Outcomes, Result, Run, Status
 from bridge.experiment.store import FORMAT_VERSION, Store
 from bridge.learners.learner import Learner, ProtocolName
+from bridge.paths import printable
 
 
 def run_experiment(
@@ -35,6 +37,7 @@ def run_experiment(
     settings: Mapping[str, Any] | None = None,
     training: bool = False,
     default_folder: str | None = None,
+    study_file: Callable[[Path], str] | None = None,
 ) -> Run:
     """Fit every task's learners on its splits.
 
@@ -47,26 +50,33 @@ def run_experiment(
     training
         Also store predictions for the training rows.
     default_folder
-        The name under ``runs`` if ``options`` names no folder; by default the study's.
+        The name under ``runs`` if ``options`` names no folder; by default the study's. A number is added
+        if that folder is about other data, so read the place from the run.
+    study_file
+        Gives the text of study.toml for the folder that is chosen.
     """
-    with claim(options.folder(default_folder or study), study) as store:
-        jobs, tables = plan_jobs(tasks, protocol, options.seed, training)
-        endings = store.endings()
-        due = {job.key: job for job in jobs if _is_due(endings.get(job.key), options)}
+    question = question_of(task.dataset for task in tasks)
+    folder = choose_folder(options.out, RUNS / (default_folder or study), question)
+    jobs, tables = plan_jobs(tasks, protocol, options.seed, training)
+    study_text = study_file(folder) if study_file else None
+    with claim(folder, study, question) as store:
+        stored = store.statuses()
+        due = {job.key: job for job in jobs if _is_due(stored.get(job.key), options)}
         skipped = {} if options.scheduler else _skip_too_large(due, store)
         _fit(sorted(due.values(), key=lambda job: -job.cost), tables, options, store)
         store.finish(
             _manifest(tasks, study, protocol, options.seed, settings or {}),
             {task.dataset.name: outcomes_of(task.dataset) for task in tasks}.values(),
             [(job.dataset, job.split, job.learner.id, skipped.get(job.key, job.key)) for job in jobs],
+            study_text,
         )
         return store.read(fitted=len(due))
 
 
-def _is_due(ending: tuple[Status, float] | None, options: RunOptions) -> bool:
-    if ending is None:
+def _is_due(stored: tuple[Status, float] | None, options: RunOptions) -> bool:
+    if stored is None:
         return True
-    status, seconds = ending
+    status, seconds = stored
     return status != "ok" and (options.retry_failed or (status == "timeout" and options.timeout > seconds))
 
 
@@ -149,12 +159,13 @@ def manifest_of(
     return {
         "format": FORMAT_VERSION,
         "study": study,
-        "command": shlex.join([Path(sys.argv[0]).name, *sys.argv[1:]]),
+        "command": printable(shlex.join([Path(sys.argv[0]).name, *sys.argv[1:]])),
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "protocol": protocol,
         "seed": seed,
         "settings": dict(settings),
         "datasets": {dataset.name: dataset.checksum for dataset in datasets},
+        "seed_names": {dataset.name: dataset.seed_name for dataset in datasets},
         "learners": [asdict(learner) for learner in learners],
         "versions": dict(used),
     }

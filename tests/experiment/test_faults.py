@@ -136,7 +136,7 @@ def test_a_second_run_into_a_busy_folder_is_turned_away(cohort, undisturbed, tmp
 
 def test_a_misbehaving_learner_costs_its_own_fit_and_shows_the_cause(tmp_path):
     causes = {
-        "error": "ValueError: as asked",
+        "error": "failed (ValueError)",
         "nan": "NaN or infinite scores for 12 of 12 rows",
         "short": "shape (11, 2)",
         "label": "no known class",

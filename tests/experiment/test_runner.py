@@ -70,7 +70,8 @@ def test_paper_takes_incomplete_rows_from_those_who_cannot_use_them(tmp_path):
 
 def test_a_class_missing_from_training_gets_no_score(tmp_path):
     data = dataset(rows=60, classes=3, gap=3)
-    data = replace(data, roles={"folds": pd.Series((data.outcome == 1).astype(int), dtype="category")})
+    folds = np.where(data.outcome == 1, 1, np.arange(60) % 2)
+    data = replace(data, roles={"folds": pd.Series(folds, dtype="category")})
     scores = run(tmp_path, "LDA", data).fits[1].result.test.scores
     assert (scores[:, 1] == 0).all()
     np.testing.assert_allclose(scores.sum(axis=1), 1)
@@ -86,13 +87,13 @@ def test_a_learner_too_large_for_the_memory_is_skipped_with_the_reason(tmp_path)
 def test_a_folder_with_other_files_is_left_alone(tmp_path):
     (tmp_path / "thesis.docx").write_text("mine")
     for target in (tmp_path, tmp_path / "thesis.docx"):
-        with pytest.raises(InputError, match="holds other files"):
+        with pytest.raises(InputError, match=r"holds other files|is a file"):
             run(target, "J48")
     assert [file.name for file in tmp_path.iterdir()] == ["thesis.docx"]
 
 
 def test_a_folder_serves_one_study_and_one_run_at_a_time(tmp_path):
-    with claim(tmp_path, "benchmark"), pytest.raises(InputError, match="in use by another run"):
+    with claim(tmp_path, "benchmark", ""), pytest.raises(InputError, match="in use by another run"):
         run(tmp_path, "J48")
     with pytest.raises(InputError, match="holds a benchmark run"):
         run(tmp_path, "J48")

@@ -1,5 +1,6 @@
-"""Apply a fitted model to new rows and, where their outcomes are known, validate it on them."""
+"""Predict new rows and, where their outcomes are known, add a report of how well the model does."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -7,39 +8,37 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bridge.analysis.clinical.assessment import check_threshold
-from bridge.analysis.measures.held_out import called_positive
-from bridge.data.cohort import DataOptions, NewRows, load_for_prediction
 from bridge.data.dataset import Dataset
 from bridge.data.files.readers import Source
-from bridge.data.options import overridden
+from bridge.data.options import DataOptions, overridden
 from bridge.engines.records import Prediction
-from bridge.errors import FitError, InputError, ToolchainError, explain
-from bridge.learners.encoding import encode
-from bridge.models.file import is_model
+from bridge.errors import InputError
+from bridge.experiment.location import RUNS, choose_folder, question_of
 from bridge.models.fitting import FittedModel, checksum_of
 from bridge.models.loading import load_model
-from bridge.models.output import destination, private_file
-from bridge.prose import counted, listed
-from bridge.report.exports import file_stem, write_csv
-from bridge.studies.validation.recipe import Validation, validate
+from bridge.models.predicting import apply_model, predictions_file, write_predictions
+from bridge.paths import output_folder
+from bridge.report.exports import file_stem
+from bridge.studies.validation.recipe import OPTION, Validation, validate
 
 OWN_ROWS = "the model's own training rows"
 
 
 @dataclass(frozen=True, eq=False)
 class Predicted:
-    """A model's answers.
+    """A model's predictions for a table.
 
     Attributes
     ----------
-    table
+    model : FittedModel
+        The model that made them.
+    table : DataFrame
         A line for each row, in the file's order: its IDs, ``row``, ``predicted``, ``p_<class>``,
         ``learner`` and ``port``.
-    notes
+    notes : tuple of str
         Sentences for the user. They hold no input's values.
-    validation
-        The external validation, if a target was named.
+    validation : Validation or None
+        The external validation, if a target was named. It scores the classes in ``table``.
     """
 
     model: FittedModel
@@ -59,147 +58,68 @@ def predict(
     data: DataOptions | None = None,
     **reading: Any,
 ) -> Predicted:
-    """Predict every row of a file or data frame, whose columns are matched by name.
+    """Predict every row of a file or data frame, whose columns are matched by name."""
+    return predict_rows(
+        model, source, overridden(data, target, reading), out=out, threshold=threshold, report=report
+    )
 
-    Parameters
-    ----------
-    target
-        The column of true outcomes. With it, the predictions are scored and a report is written.
-    out
-        Where to write the table as CSV.
-    threshold
-        The probability from which a row is called positive. By default the label is the learner's own.
-    report
-        The report's folder. By default it lies beside ``out``, or else under ``runs``.
-    data, reading
-        How to read the table: a ``DataOptions``, or its fields as keywords. ``keep`` copies columns
-        into the table.
-    """
-    data = overridden(data, target, reading)
+
+def predict_rows(
+    model: FittedModel | Path | str,
+    source: Source,
+    data: DataOptions,
+    *,
+    out: Path | str | None,
+    threshold: float | None,
+    report: Path | str | None,
+    study_file: Callable[[Path], str] | None = None,
+) -> Predicted:
+    """Do the work of ``bridge.predict``. ``study_file`` gives study.toml for the report's folder."""
     if report is not None and data.target is None:
         raise InputError("A report needs the true outcomes. Name their column with --target.")
-    csv = None if out is None else _table_destination(out, source)
+    csv = None if out is None else predictions_file(out, source)
+    beside = csv.with_name(f"{csv.stem}-report") if csv else None
+    named = beside if report is None else report
+    if data.target is not None and named is not None and output_folder(named, OPTION) == csv:
+        raise InputError(f"--out and {OPTION} both name {csv}. Give each a name of its own.")
     model = model if isinstance(model, FittedModel) else load_model(model)
-    _refuse_unused(data, model)
-    check_threshold(threshold, "The model", model.schema.classes)
-    new = load_for_prediction(source, model.schema, data)
-    prediction = _answer(model, new)
-    notes = [*model.notes, *new.notes, *_answer_notes(model, len(new.inputs) - len(prediction.rows))]
-    notes += _scale_notes(model, new)
-    validation = None
-    if dataset := new.dataset:
-        beside = (
-            csv.with_name(f"{csv.stem}-report") if csv else Path("runs", f"validation-{file_stem(new.name)}")
+    predicted = apply_model(model, source, data, threshold)
+    notes, validation = list(predicted.notes), None
+    if dataset := predicted.new.dataset:
+        question = question_of(
+            [dataset], model.learner.id, model.learner.title, model.checksum, model.protocol, model.seed
         )
+        default = beside or RUNS / f"validation-{file_stem(dataset.name)}"
+        folder = choose_folder(report, default, question, OPTION)
         if checksum_of(dataset) == model.checksum:
             notes.append(f"These are {OWN_ROWS}, so the scores flatter it. `compare` gives fair ones.")
             dataset = replace(dataset, name=f"{dataset.name} ({OWN_ROWS})")
-        validation = _validated(
-            model, dataset, prediction, threshold, notes, Path(report or beside).expanduser()
-        )
-        if threshold is None and len(dataset.classes) == 2:
-            notes.append(
-                "The predicted labels are the learner's own, and the report states another threshold. "
-                "--threshold sets both."
-            )
-    table = _table(model, new, prediction, threshold)
-    if csv:
-        with private_file(csv) as staged:
-            write_csv(table, staged)
-    return Predicted(model, table, tuple(notes), validation)
-
-
-def _table_destination(out: Path | str, source: Source) -> Path:
-    path = destination(out)
-    read = None if isinstance(source, pd.DataFrame) else Path(source).expanduser()
-    if path.exists() and read and read.exists() and path.samefile(read):
-        raise InputError(f"{path} is the file to predict, so it is left alone. Name another with --out.")
-    if is_model(path):
-        raise InputError(f"{path} is a model, so it is left alone. Name another file with --out.")
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet", ".sav", ".dta", ".arff"):
-        raise InputError(f"Predictions are written as CSV. Give --out a name such as {path.stem}.csv.")
-    if path.exists() and path.stat().st_size and not _holds_predictions(path):
-        raise InputError(
-            f"{path} is not a file of predictions, so it is left alone. Name another with --out."
-        )
-    return path
-
-
-def _holds_predictions(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.readline(1 << 20).rstrip().endswith(b",learner,port")
-
-
-def _scale_notes(model: FittedModel, new: NewRows) -> list[str]:
-    far = new.inputs.columns[model.contents.probe.far_columns(encode(new.inputs, model.protocol))]
-    return [f"Far from the training values: {listed(list(far))}. Check the units."] if len(far) else []
-
-
-def _refuse_unused(data: DataOptions, model: FittedModel) -> None:
-    given = {"--drop": data.drop, "--categorical": data.categorical, "--folds-from": data.folds_from}
-    if data.positive is not None and str(data.positive).casefold() != model.schema.classes[-1].casefold():
-        given["--positive"] = data.positive or "given"
-    if unused := [option for option, value in given.items() if value]:
-        raise InputError(
-            f"The model has fixed its columns and classes, so {unused[0]} cannot apply. Leave it out."
-        )
-
-
-def _answer(model: FittedModel, new: NewRows) -> Prediction:
-    try:
-        return model.fitted.predict(encode(new.inputs, model.protocol))
-    except ToolchainError:
-        raise
-    except Exception as error:  # A Python learner runs in this process, and may raise anything.
-        raise FitError(f"{model.learner.label} failed to predict {new.name}: {explain(error)}") from error
-
-
-def _answer_notes(model: FittedModel, unanswered: int) -> list[str]:
-    notes, label = [], model.learner.label
-    if unanswered:
-        notes.append(
-            f"No prediction for {counted(unanswered, 'row')}: under the paper protocol, {label} takes no "
-            "missing values. Fit it under the sound protocol to predict every row."
-        )
-    if model.learner.hard_labels:
-        notes.append(f"{label} gives labels only, so its probabilities are 0 and 1.")
-    return notes
-
-
-def _validated(
-    model: FittedModel,
-    dataset: Dataset,
-    prediction: Prediction,
-    threshold: float | None,
-    notes: list[str],
-    folder: Path,
-) -> Validation:
-    _, among_scored, among_predicted = np.intersect1d(dataset.rows, prediction.rows, return_indices=True)
-    try:
-        return validate(
+        prevalences = [count / sum(model.counts) for count in model.counts]
+        validation = validate(
             dataset,
-            Prediction(among_scored, prediction.scores[among_predicted], prediction.labels[among_predicted]),
+            _with_outcome(predicted.prediction, dataset),
             model.learner,
             threshold=threshold,
-            training_shares=[count / sum(model.counts) for count in model.counts],
+            training_prevalences=prevalences,
             versions=model.versions,
             out=folder,
+            question=question,
             protocol=model.protocol,
             seed=model.seed,
             notes=notes,
+            study_file=study_file(folder) if study_file else None,
         )
-    except InputError as error:
-        # A run folder is named by --out in every other command.
-        raise InputError(str(error).replace("--out", "--report")) from error
+        if threshold is None and len(prevalences) == 2 and not model.learner.hard_labels:
+            notes.append(
+                "The predictions and the report use the learner's own labels. For the threshold that "
+                f"`compare` uses, the training prevalence, give --threshold {prevalences[1]:.3g}."
+            )
+    if csv:
+        write_predictions(predicted.table, csv)
+    return Predicted(model, predicted.table, tuple(notes), validation)
 
 
-def _table(model: FittedModel, new: NewRows, prediction: Prediction, threshold: float | None) -> pd.DataFrame:
-    classes, probabilities = model.schema.classes, prediction.probabilities
-    labels = prediction.labels if threshold is None else called_positive(probabilities[:, 1], threshold)
-    answers = pd.DataFrame(probabilities, prediction.rows, [f"p_{name}" for name in classes])
-    answers.insert(0, "predicted", np.array(classes)[labels])
-    rows = pd.RangeIndex(len(new.inputs))
-    answers = answers.reindex(rows).assign(learner=model.learner.id, port=bool(model.learner.port_of))
-    answers.insert(0, "row", rows)
-    ids = new.ids.rename(columns=lambda name: f"{name} (input)" if name in answers else name)
-    return pd.concat([ids, answers], axis="columns")
+def _with_outcome(prediction: Prediction, dataset: Dataset) -> Prediction:
+    """The part of a file's prediction that has an outcome, by position in ``dataset``."""
+    _, in_dataset, in_prediction = np.intersect1d(dataset.rows, prediction.rows, return_indices=True)
+    return Prediction(in_dataset, prediction.scores[in_prediction], prediction.labels[in_prediction])

@@ -1,18 +1,16 @@
 """External validation: one fitted model's predictions for a cohort that it has not seen."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from bridge import __version__
 from bridge.analysis.clinical.assessment import Assessment, assess_run, check_threshold
 from bridge.analysis.measures.metrics import score_table
 from bridge.data.dataset import Dataset
 from bridge.engines.records import Prediction
-from bridge.experiment.folder import claim, publish
+from bridge.experiment.folder import claim, publish, whole_or_absent
 from bridge.experiment.options import RunOptions
 from bridge.experiment.run import LearnerInfo, Result, Run
 from bridge.experiment.runner import manifest_of, outcomes_of
@@ -21,10 +19,12 @@ from bridge.report.clinical.section import write_sections
 from bridge.report.clinical.text import methods
 from bridge.report.exports import write_fits
 from bridge.report.page import number, write_page
-from bridge.resampling.splits import Split
+from bridge.resampling.schemes import EXTERNAL
+from bridge.version import current
 
 STUDY = "validation"
-SCHEME = "external"
+# The option that names the folder, since --out names the predictions.
+OPTION = "--report"
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +46,14 @@ def validate(
     learner: LearnerInfo,
     *,
     threshold: float | None,
-    training_shares: Sequence[float],
+    training_prevalences: Sequence[float],
     versions: Mapping[str, str],
     out: Path,
+    question: str = "",
     protocol: ProtocolName = "sound",
     seed: int = RunOptions.seed,
     notes: Sequence[str] = (),
+    study_file: str | None = None,
 ) -> Validation:
     """Store the prediction as a run of one fit in ``out``, and write its report.
 
@@ -60,28 +62,36 @@ def validate(
     dataset
         The external cohort, with the model's classes in the model's order. It need not hold them all.
     threshold
-        By default, the positive class's share in ``training_shares``.
-    training_shares
-        Each class's share of the rows that the model was fitted on.
+        The probability from which a row is called positive. With none, the learner's own labels are scored.
+    training_prevalences
+        Each class's proportion of the rows that the model was fitted on.
+    question
+        What the run is about, from ``question_of``.
     versions, protocol, seed
         Those that the model was fitted with.
     notes
         Cautions about the cohort, for the report. They must hold no input's values.
+    study_file
+        The text of study.toml.
     """
     check_threshold(threshold, dataset.name, dataset.classes)
     settings = {
         "threshold": threshold,
-        "training_shares": [float(share) for share in training_shares],
+        "own_labels": threshold is None,
+        "training_shares": [float(prevalence) for prevalence in training_prevalences],
         "notes": list(notes),
     }
-    stated = {"clinbridge": __version__, **versions}
+    stated = {"clinbridge": current(), **versions}
     manifest = manifest_of(STUDY, protocol, seed, settings, [dataset], [learner], stated)
-    split = Split(SCHEME, 0, np.arange(0), np.arange(len(dataset.outcome)))
-    with claim(Path(out), STUDY) as store:
-        store.put(SCHEME, Result("ok", test=prediction))
-        store.finish(manifest, [outcomes_of(dataset)], [(dataset.name, split, learner.id, SCHEME)])
-        run = store.read()
-    return write_report(run)
+    (split,) = EXTERNAL.split(dataset, seed)
+    with whole_or_absent(out) as folder:
+        with claim(folder, STUDY, question, OPTION) as store:
+            store.put(split.scheme, Result("ok", test=prediction))
+            plan = [(dataset.name, split, learner.id, split.scheme)]
+            store.finish(manifest, [outcomes_of(dataset)], plan, study_file)
+            run = store.read()
+        validation = write_report(run)
+    return replace(validation, run=replace(run, folder=out))
 
 
 def write_report(run: Run) -> Validation:

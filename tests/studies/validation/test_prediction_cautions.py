@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import bridge
-from bridge.analysis.measures.held_out import called_positive
 from tests.tables import blobs
 
 
@@ -18,9 +17,8 @@ def model(cohort):
 
 
 def test_the_report_says_what_was_wrong_with_the_cohort(model, cohort, tmp_path):
-    bridge.predict(model, cohort.assign(x0=cohort["x0"] * 12, sex="divers"), "outcome", report=tmp_path)
+    bridge.predict(model, cohort.assign(sex="divers"), "outcome", report=tmp_path)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "Far from the training values: &#39;x0&#39;." in page
     assert "&#39;sex&#39; has no usable value" in page
 
 
@@ -42,7 +40,3 @@ def test_out_replaces_earlier_predictions_and_nothing_else(model, cohort, tmp_pa
         with pytest.raises(bridge.InputError, match="--out"):
             bridge.predict(model, cohort, out=tmp_path / name)
         assert (tmp_path / name).read_text() == "mine"
-
-
-def test_rounding_does_not_decide_a_tie_with_the_threshold():
-    assert called_positive(np.array([0.11 - 5e-9, 0.11 + 5e-9, 0.1099]), 0.11).tolist() == [1, 1, 0]

@@ -19,7 +19,7 @@ def validated(out, outcome):
     prediction = Prediction(TRUTH.rows, SCORES, SCORES.argmax(axis=1))
     learner = learner_info(resolve("LDA"), "sound")
     return validate(
-        dataset, prediction, learner, threshold=None, training_shares=[0.8, 0.2], versions={}, out=out
+        dataset, prediction, learner, threshold=0.2, training_prevalences=[0.8, 0.2], versions={}, out=out
     )
 
 
@@ -48,7 +48,7 @@ def test_a_cohort_that_lacks_one_of_three_classes(shares, expected, tmp_path):
     prediction = Prediction(TRUTH.rows, scores, scores.argmax(axis=1))
     learner = learner_info(resolve("LDA"), "sound")
     result = validate(
-        dataset, prediction, learner, threshold=None, training_shares=shares, versions={}, out=tmp_path
+        dataset, prediction, learner, threshold=None, training_prevalences=shares, versions={}, out=tmp_path
     )
     found = result.measures.query("learner == 'no skill'").set_index("measure")["estimate"]
     assert found["balanced_accuracy"] == expected
