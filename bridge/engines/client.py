@@ -26,6 +26,8 @@ from bridge.engines.workers.service import TimedPrediction
 
 def describe(spec: Spec) -> Accepts:
     """Ask the learner's runtime what it takes. ``FitError`` says that it or an option is unknown."""
+    if spec.engine == "python":
+        return start_adapter("python", {}).describe(spec)
     with POOL.lease(Runtime.of(spec.engine)) as worker:
         accepts: Accepts = worker.call("describe", spec)
     return accepts
@@ -91,15 +93,6 @@ def fit(spec: Spec, table: TrainingData, seed: int) -> RemoteModel | LocalModel:
         return LocalModel(Model.fit(start_adapter("python", {}), spec, table, seed))
     with POOL.lease(Runtime.of(spec.engine)) as worker:
         return RemoteModel(spec.engine, worker.call("fit", spec, table, seed))
-
-
-def restore(
-    engine: Engine, saved: SavedModel, toolchain: Toolchain | None = None
-) -> RemoteModel | LocalModel:
-    """The model whose ``saved`` this was."""
-    if engine == "python":
-        return LocalModel(Model.load(start_adapter("python", {}), saved))
-    return RemoteModel(engine, saved, toolchain)
 
 
 def _ask(

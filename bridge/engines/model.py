@@ -14,6 +14,7 @@ from bridge.engines.preparation import (
     learn_columns,
     prepare,
     prepared_names,
+    prepared_sources,
     usable_rows,
 )
 from bridge.engines.records import Matrix, Prediction, SavedModel, Spec, TrainingData
@@ -44,15 +45,20 @@ class Model:
             raise FitError(f"the {rows} hold {'one class' if len(present) else 'no class'} only")
         if len(present) > 2 and not spec.accepts.multiclass:
             raise FitError(f"this learner takes two classes, and there are {len(present)}")
-        if spec.classes:
-            spec = replace(spec, classes=tuple(spec.classes[code] for code in present))
-        columns = None if spec.composite else learn_columns(table.inputs, spec)
+        spec = replace(
+            spec,
+            classes=tuple(spec.classes[code] for code in present) if spec.classes else (),
+            labels=tuple(spec.labels[code] for code in present) if spec.labels else (),
+        )
+        columns = None if spec.prepares_inputs else learn_columns(table.inputs, spec)
         if columns == []:
             raise FitError("every input is constant in the training rows")
         inputs = table.inputs if columns is None else prepare(table.inputs, columns)
         if spec.columns and columns:
-            spec = replace(spec, columns=prepared_names(spec.columns, columns))
-        native = adapter.fit(spec, TrainingData(inputs, outcome, len(present), table.groups), seed)
+            names = prepared_names(spec.columns, columns)
+            spec = replace(spec, inputs=spec.columns, sources=prepared_sources(columns), columns=names)
+        table = replace(table, inputs=inputs, outcome=outcome, n_classes=len(present))
+        native = adapter.fit(spec, table, seed if spec.seed is None else spec.seed)
         return cls(adapter, native, columns, present.tolist(), table.n_classes, spec.missing == "drop")
 
     def predict(self, inputs: Matrix, rows: Ints) -> Prediction:

@@ -34,6 +34,8 @@ def usable_rows(inputs: Matrix, spec: Spec) -> Ints:
     """The training rows that the learner keeps."""
     if spec.missing != "drop":
         return np.arange(len(inputs.values))
+    if spec.prepares_inputs:
+        return complete_rows(inputs.values)
     return complete_rows(inputs.values[:, _varying(inputs.values)])
 
 
@@ -79,6 +81,22 @@ def prepared_names(names: tuple[str, ...], columns: list[ColumnTransform]) -> tu
     return tuple(found)
 
 
+def prepared_sources(columns: list[ColumnTransform]) -> tuple[int, ...]:
+    """For each column of ``prepare``, the position of the input that it comes from."""
+    return tuple(each.source for each in columns for _ in (_indicated(each) if each.indicators else [0]))
+
+
+def typical_value(values: Floats, categorical: bool) -> float:
+    """What a missing value is imputed with: the mode or the median, or 0 if no value is known."""
+    known = values[~np.isnan(values)]
+    if not len(known):
+        return 0.0
+    if not categorical:
+        return float(np.median(known))
+    seen, counts = np.unique(known, return_counts=True)
+    return float(seen[counts.argmax()])
+
+
 def _indicated(column: ColumnTransform) -> range:
     return range(1 if len(column.seen) == 2 else 0, len(column.seen))
 
@@ -91,11 +109,11 @@ def _learn_column(source: int, values: Floats, levels: int, spec: Spec) -> Colum
     impute = spec.missing == "impute"
     known = values[~np.isnan(values)]
     if levels or (spec.flags_as_levels and np.isin(known, (0, 1)).all()):
-        seen, counts = np.unique(known.astype(int), return_counts=True)
+        seen, positions = np.unique(known.astype(int), return_inverse=True)
         native = spec.accepts.categories and len(seen) <= (spec.accepts.max_levels or len(seen))
-        mode = float(counts.argmax()) if impute else None
+        mode = typical_value(positions.astype(float), categorical=True) if impute else None
         return ColumnTransform(source, mode, seen=tuple(seen.tolist()), indicators=not native)
-    median = float(np.median(known)) if impute else None
+    median = typical_value(known, categorical=False) if impute else None
     if spec.scaled:
         return ColumnTransform(source, median, float(known.mean()), float(known.std()) or 1.0)
     return ColumnTransform(source, median)

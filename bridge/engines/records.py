@@ -1,6 +1,7 @@
 """What crosses between the main process and an engine. Nothing here needs more than NumPy."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, get_args
@@ -14,6 +15,16 @@ Engine = Literal["r", "weka", "h2o", "python"]
 ENGINES: tuple[Engine, ...] = get_args(Engine)
 # Weka takes a command line; the others take named values.
 Options = Mapping[str, Any] | str
+Label = str | int | float | bool
+
+
+def as_written(names: Sequence[str]) -> tuple[Label, ...]:
+    """Classes or levels as pandas would read them: whole numbers or booleans if all are, else text."""
+    if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in names):
+        return tuple(map(int, names))
+    if set(names) <= {"False", "True"}:
+        return tuple(name == "True" for name in names)
+    return tuple(names)
 
 
 @dataclass(frozen=True)
@@ -26,6 +37,8 @@ class Accepts:
     probabilities: bool = True
     # A column with more levels than this becomes indicators even if the learner takes categories.
     max_levels: int | None = None
+    # Only a runtime's own description says so; the catalogue's rows do not.
+    weights: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,13 +53,22 @@ class Spec:
         Standardise numeric inputs on the training rows.
     flags_as_levels
         A numeric input that is 0 or 1 in every training row counts as a category.
-    composite
-        A Python learner made of other learners. It gets the table unprepared, as a data frame,
-        and ``fit`` gets the rows' groups.
+    prepares_inputs
+        A Python estimator that gets the table unprepared, as a data frame.
     pickled
         An unfitted estimator, used in place of ``implementation``.
+    seed
+        Takes the place of the seed that each fit is given.
     classes, columns
-        The user's names, for a Python estimator whose parameters may refer to them.
+        The user's names, if the options may refer to them. An adapter gets those of the classes and
+        columns that it is given.
+    inputs, sources
+        For an adapter: the user's columns before any was dropped or expanded, and the position among them
+        of each prepared column.
+    categories
+        For an estimator that gets the typed table: each input's levels, with the code of each.
+    labels
+        The class labels that a Python estimator is fitted on, if it does not get codes.
     """
 
     engine: Engine
@@ -56,10 +78,15 @@ class Spec:
     missing: Literal["keep", "drop", "impute"] = "impute"
     scaled: bool = False
     flags_as_levels: bool = False
-    composite: bool = False
+    prepares_inputs: bool = False
     pickled: bytes | None = None
+    seed: int | None = None
     classes: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
+    inputs: tuple[str, ...] = ()
+    sources: tuple[int, ...] = ()
+    categories: tuple[tuple[tuple[str, float], ...], ...] = ()
+    labels: tuple[Label, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,16 +102,18 @@ class Matrix:
 
 @dataclass(frozen=True, eq=False)
 class TrainingData:
-    """Inputs with their class codes, and their group codes if there are any."""
+    """Inputs with their class codes, and their group codes and case weights if there are any."""
 
     inputs: Matrix
     outcome: Ints
     n_classes: int
     groups: Ints | None = None
+    weights: Floats | None = None
 
     def take(self, rows: Ints) -> "TrainingData":
         groups = None if self.groups is None else self.groups[rows]
-        return TrainingData(self.inputs.take(rows), self.outcome[rows], self.n_classes, groups)
+        weights = None if self.weights is None else self.weights[rows]
+        return TrainingData(self.inputs.take(rows), self.outcome[rows], self.n_classes, groups, weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,25 +136,29 @@ class Prediction:
 
     @property
     def probabilities(self) -> Floats:
-        """The scores scaled to sum to 1; equal shares where all are 0. Sums that are 1 are left alone."""
+        """The scores scaled to sum to 1; equal where all are 0. Sums that are 1 are left alone."""
         totals = self.scores.sum(axis=1, keepdims=True)
         totals[np.isclose(totals, 1, rtol=0, atol=1e-9)] = 1
-        shares = np.full(self.scores.shape, 1 / self.scores.shape[1])
-        np.divide(self.scores, totals, out=shares, where=totals > 0)
-        return shares
+        scaled = np.full(self.scores.shape, 1 / self.scores.shape[1])
+        np.divide(self.scores, totals, out=scaled, where=totals > 0)
+        return scaled
 
 
 @dataclass(frozen=True)
 class SavedModel:
-    """A fitted model outside its engine: ``wrapping`` is JSON, ``native`` the runtime's own serialisation."""
+    """A fitted model outside its engine: ``wrapping`` is JSON, ``native`` the runtime's own serialisation.
+
+    If ``reloaded``, workers answer from these bytes, and not from the fit that one may still hold.
+    """
 
     wrapping: str
     native: bytes
+    reloaded: bool = False
 
     @cached_property
     def token(self) -> str:
         """Its name in a worker, which must not hold one H2O model twice: they would share their trees."""
-        return digest(self.wrapping, self.native)
+        return digest(self.wrapping, self.native, str(self.reloaded))
 
 
 class NotLoaded(Exception):

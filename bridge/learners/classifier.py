@@ -1,8 +1,10 @@
 """Any catalogue learner as a scikit-learn estimator."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+from sklearn.utils.validation import check_array, check_consistent_length
 
 from bridge.arrays import Floats
 from bridge.engines import client
@@ -10,8 +12,12 @@ from bridge.engines.records import Options, Prediction, TrainingData
 from bridge.errors import InputError
 from bridge.learners.catalogue.lookup import resolve
 from bridge.learners.encoding import encode
-from bridge.learners.estimator import TableClassifier, seed_of
+from bridge.learners.estimator import TableClassifier, group_codes, seed_of
 from bridge.learners.learner import Learner, as_protocol
+from bridge.learners.options import merged
+
+_DEFAULT_PROTOCOL = "sound"
+_DEFAULT_SEED = 1
 
 
 class Classifier(TableClassifier):
@@ -19,14 +25,28 @@ class Classifier(TableClassifier):
 
     Parameters
     ----------
-    learner
-        A catalogue id, or an ``mlr:``, ``weka:`` or ``py:`` name.
-    options
-        A dict, or for Weka a command line.
-    protocol
+    learner : str or estimator, default="LDA"
+        A catalogue id, an ``mlr:``, ``weka:`` or ``py:`` name, or a scikit-learn estimator.
+    options : dict or str, optional
+        The learner's options by name, or for Weka a command line. ``set_params`` and searches reach one of
+        them as ``options__cp``, or for Weka's ``-C`` as ``options__C``.
+    protocol : {"sound", "paper"}, default="sound"
         ``"sound"`` imputes, codes and scales as the learner needs. ``"paper"`` does none of that.
-    random_state
-        The seed that the runtime gets.
+    random_state : int, RandomState instance or None, default=1
+        Seed passed to the runtime. A seed in ``options`` takes precedence.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    n_features_in_ : int
+        The number of columns seen in ``fit``.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if they are all text.
+    levels_ : tuple of length n_features_in_
+        Each column's categories, or None for a numeric column.
+    learner_ : Learner
+        The learner that was fitted. Its ``port_of`` says whether it is a port.
 
     Examples
     --------
@@ -38,33 +58,93 @@ class Classifier(TableClassifier):
 
     def __init__(
         self,
-        learner: str | Learner = "LDA",
+        learner: str | Learner | Any = "LDA",
         *,
         options: Options | None = None,
-        protocol: str = "sound",
-        random_state: Any = 1,
+        protocol: str = _DEFAULT_PROTOCOL,
+        random_state: Any = _DEFAULT_SEED,
     ) -> None:
         self.learner = learner
         self.options = options
         self.protocol = protocol
         self.random_state = random_state
 
-    def as_learner(self) -> Learner:
-        """The catalogue row with these options, for use in a study."""
-        return resolve(self.learner, self.options)
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. ``options__NAME`` sets one option and keeps the others."""
+        single = {key: params.pop(key) for key in list(params) if key.startswith("options__")}
+        super().set_params(**params)
+        if single:
+            given = {key.removeprefix("options__"): value for key, value in single.items()}
+            self.options = merged(self.options or {}, given)
+        return self
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Train on X (rows, columns) and y (rows,). Learners that split their rows respect ``groups``."""
+    def as_learner(self) -> Learner:
+        """The learner for use in a study, bound to a protocol or seed that is not the default."""
+        learner, protocol = resolve(self.learner, self.options), as_protocol(self.protocol)
+        if protocol != _DEFAULT_PROTOCOL:
+            learner = replace(learner, protocol=protocol)
+        if self.random_state not in (None, _DEFAULT_SEED):
+            learner = replace(learner, seed=seed_of(self.random_state))
+        return learner
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None) -> Self:
+        """Train the learner.
+
+        Parameters
+        ----------
+        X : data frame or array-like of shape (n_samples, n_features)
+            The inputs. A data frame may hold text, categories and missing values.
+        y : array-like of shape (n_samples,)
+            The class labels.
+        sample_weight : array-like of shape (n_samples,), optional
+            Case weights, passed to the runtime. Rows of weight 0 are left out.
+        groups : array-like of shape (n_samples,), optional
+            Rows with the same value, such as one patient's, stay together in a Python learner's inner splits.
+
+        Returns
+        -------
+        self : Classifier
+
+        Raises
+        ------
+        InputError
+            If the data or an option cannot be used, or the learner takes no weights.
+        FitError
+            If the runtime fails.
+        """
         inputs, outcome = self._training_table(X, y)
-        self.learner_, self.protocol_ = self.as_learner(), as_protocol(self.protocol)
-        codes = None if groups is None else np.unique(groups, return_inverse=True)[1]
-        table = TrainingData(encode(inputs, self.protocol_), outcome, len(self.classes_), codes)
+        self.learner_, self.protocol_ = resolve(self.learner, self.options), as_protocol(self.protocol)
         spec = self.learner_.spec_for(self.protocol_, self.classes_, inputs)
+        table = TrainingData(
+            encode(inputs, self.protocol_), outcome, len(self.classes_), group_codes(groups, outcome)
+        )
+        if sample_weight is not None:
+            table = _weighted(table, sample_weight)
+        if table.weights is not None and not client.describe(spec).weights:
+            raise InputError(
+                f"{self.learner_.id} takes no case weights. Leave sample_weight out, or choose a learner "
+                "that takes them, such as rpart, J48 or GLM."
+            )
         self.model_ = client.fit(spec, table, seed_of(self.random_state))
         return self
 
     def answer(self, X: Any) -> Prediction:
-        """The learner's own scores and labels (positions in ``classes_``), in one call to its runtime."""
+        """The learner's own scores and labels, in one call to its runtime.
+
+        Parameters
+        ----------
+        X : data frame or array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        Prediction
+            Its ``scores`` need not sum to 1, and its ``labels`` are positions in ``classes_``.
+
+        Raises
+        ------
+        InputError
+            If rows have missing values that the learner cannot take under ``protocol="paper"``.
+        """
         inputs = self._new_table(X)
         prediction = self.model_.predict(encode(inputs, self.protocol_))
         if lost := len(inputs) - len(prediction.rows):
@@ -75,10 +155,21 @@ class Classifier(TableClassifier):
         return prediction
 
     def predict(self, X: Any) -> Any:
-        """The learner's own labels, shape (rows,)."""
+        """The learner's own labels, of shape (n_samples,)."""
         labels = self.answer(X).labels
         return self.classes_[labels]
 
     def predict_proba(self, X: Any) -> Floats:
-        """The scores, shape (rows, classes), scaled to sum to 1 in each row."""
+        """The scores, of shape (n_samples, n_classes), scaled to sum to 1 in each row."""
         return self.answer(X).probabilities
+
+
+def _weighted(table: TrainingData, sample_weight: Any) -> TrainingData:
+    weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
+    if weights.ndim != 1 or (weights < 0).any() or not weights.any():
+        raise InputError("sample_weight must hold one weight for each row: none negative, and not all zero.")
+    check_consistent_length(table.outcome, weights)
+    # Bagging passes a resample as counts to any estimator whose fit has this parameter.
+    if (weights % 1 == 0).all() and weights.sum() <= len(weights):
+        return table.take(np.repeat(np.arange(len(weights)), weights.astype(int)))
+    return replace(table, weights=weights).take(np.flatnonzero(weights))

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from bridge.engines import client, java, toolchain
-from bridge.engines.records import Engine, Matrix, TrainingData
+from bridge.engines import java, toolchain
+from bridge.engines.records import Engine
 from bridge.engines.versions import runtime_versions
 from bridge.errors import BridgeError, explain
 from bridge.learners.catalogue.lookup import resolve
+from bridge.learners.trial import trial_accuracy
 
 # MLP is here because RSNNS was built for another R; CART, because we compile it.
 TRIALS: tuple[tuple[Engine, str, tuple[str, ...]], ...] = (
@@ -43,17 +43,11 @@ def doctor() -> pd.DataFrame:
 
 def _trial(engine: Engine, learner: str, shown: tuple[str, ...]) -> tuple[str, bool, str]:
     check = f"{engine} fits {learner}"
-    outcome = np.arange(80) % 2
-    inputs = Matrix(np.random.default_rng(0).normal(4 * outcome[:, None], size=(80, 3)), (0,) * 3)
     try:
-        labels = (
-            client.fit(resolve(learner).spec("sound"), TrainingData(inputs, outcome, 2), 1)
-            .predict(inputs)
-            .labels
-        )
+        accuracy = trial_accuracy(resolve(learner))
     except BridgeError as error:
         return check, False, explain(error)
-    if np.mean(labels == outcome) < 0.9:
+    if accuracy < 0.9:
         return check, False, "it did not learn an easy task"
     versions = runtime_versions(engine)
     return check, True, ", ".join(f"{name} {versions.get(name, 'unknown')}" for name in shown)

@@ -21,6 +21,15 @@ def encode(inputs: pd.DataFrame, protocol: ProtocolName) -> Matrix:
     return Matrix(values, (0,) * len(levels))
 
 
+def level_codes(inputs: pd.DataFrame, protocol: ProtocolName) -> tuple[tuple[tuple[str, float], ...], ...]:
+    """For each input, its levels with the numbers that ``encode`` gives them. A numeric input has none."""
+
+    def codes(names: tuple[str, ...]) -> list[float]:
+        return list(map(float, range(len(names)) if protocol == "sound" else _paper_codes(names)))
+
+    return tuple(tuple(zip(names, codes(names), strict=True)) if names else () for names in levels_of(inputs))
+
+
 def table_of(dataset: Dataset, protocol: ProtocolName) -> TrainingData:
     return TrainingData(
         encode(dataset.inputs, protocol), dataset.outcome, len(dataset.classes), dataset.groups

@@ -1,8 +1,9 @@
 """What our scikit-learn estimators share: they take data frames with categories and missing values."""
 
 import numbers
-from typing import Any
+from typing import Any, ClassVar
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -18,6 +19,10 @@ from bridge.errors import InputError
 
 class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Input checks that set ``classes_``, ``levels_``, ``n_features_in_`` and ``feature_names_in_``."""
+
+    prepares_inputs: ClassVar[bool] = True
+    # With metadata routing, a wrapper passes the groups on unasked.
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -46,6 +51,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return conform(self._frame(X, reset=False), self.levels_)
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
+        if not isinstance(X, pd.DataFrame) and nw.dependencies.is_into_dataframe(X):
+            X = nw.from_native(X, eager_only=True).to_pandas()
         if not isinstance(X, pd.DataFrame):
             return pd.DataFrame(
                 validate_data(self, X, reset=reset, dtype=float, ensure_all_finite="allow-nan")
@@ -54,6 +61,17 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError(f"X is empty: its shape is {X.shape}.")
         validate_data(self, X, reset=reset, skip_check_array=True)
         return X
+
+
+def group_codes(groups: Any, outcome: Ints) -> Ints | None:
+    """Each row's group as a number from 0, in the sorted order of the groups."""
+    if groups is None:
+        return None
+    check_consistent_length(groups, outcome)
+    codes: Ints = pd.factorize(column_or_1d(groups), sort=True)[0]
+    if (codes < 0).any():
+        raise InputError("groups holds missing values. Give each such row a group of its own.")
+    return codes
 
 
 def seed_of(random_state: Any) -> int:

@@ -1,16 +1,21 @@
 """A learner as a row of data."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from bridge.engines.records import Accepts, Engine, Options, Spec
-from bridge.errors import InputError
+from bridge.engines.records import Accepts, Engine, Options, Spec, as_written
+from bridge.errors import InputError, ToolchainError, explain
+from bridge.learners.options import merged
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 ProtocolName = Literal["paper", "sound"]
 
 NUMBERS = Accepts()
-NUMBERS_WITH_GAPS = Accepts(missing=True)
+NUMBERS_OR_MISSING = Accepts(missing=True)
 COMPLETE_ROWS = Accepts(categories=True)
 ANYTHING = Accepts(missing=True, categories=True)
 
@@ -26,36 +31,72 @@ def as_protocol(name: str) -> ProtocolName:
 class Learner:
     """What a learner is, where it runs, and how each protocol treats it.
 
-    Attributes
+    ``resolve`` makes one from an id, a name or an estimator. Its ``engines``, ``port_of``, ``reusable``
+    and ``holds_rows`` follow from its own fields and from its ``members``.
+
+    Parameters
     ----------
-    options
-        Set under both protocols, and over ``sound_options``. For Weka they replace those.
-    sound_options, sound_implementation
-        What ``sound`` puts in place of a default that is a known trap.
-    scaled, learns_missing, flags_as_levels
-        Under ``sound`` it gets: standardised inputs; missing values as they are; 0/1 inputs as categories.
-    composite, pooled
-        It is made of other learners, and gets the table unprepared; those may run on any engine.
-    port_of
-        The original that it imitates, if it is not itself the original.
-    match
+    id : str
+        Its name in tables and figures. No seed and no fit's key depends on it.
+    title, family : str
+        What it is, in words, and the kind of model.
+    engine : {"r", "weka", "h2o", "python"}
+        The runtime that fits it.
+    implementation : str
+        mlr's name, Weka's class, or a Python class, function or estimator.
+    accepts : Accepts, default=NUMBERS
+        What the implementation takes and gives.
+    options : dict or str, optional
+        Set under both protocols, and over ``sound_options``: by name, or for Weka by flag.
+    sound_options : dict or str, optional
+        What ``sound`` sets in place of defaults that are known traps.
+    sound_implementation : str, optional
+        What ``sound`` runs in place of an implementation that gives no probabilities.
+    scaled : bool, default=False
+        Standardise numeric inputs on the training rows under ``sound``.
+    learns_missing : bool, default=False
+        Leave missing values as they are under ``sound``.
+    flags_as_levels : bool, default=False
+        Treat 0/1 inputs as categories under ``sound``.
+    prepares_inputs : bool, default=False
+        It imputes, codes and scales for itself, and gets a data frame.
+    typed_table : bool, default=False
+        That frame has the user's categories by name, under either protocol.
+    real_labels : bool, default=False
+        It is fitted on the user's class labels, not on codes.
+    members : tuple of Learner, default=()
+        The learners that it is made of, such as a selector's pool.
+    imitates : str, optional
+        The original that it is a port of.
+    match : str, default=""
         How sure it is that the benchmark study used this implementation; empty for other learners.
-    holds_rows
-        A fitted model contains training rows.
-    cost, growth
+    keeps_rows : bool, default=False
+        Its own fitted model contains training rows.
+    user_code : bool, default=False
+        It is Python code from outside the catalogue, which may change between runs.
+    cost, growth : float, default=0.02 and 1.0
         Rough seconds for 500 rows and 30 inputs, and the power of the rows that they grow with.
         They only decide which fits start first.
-    pair_bytes
+    pair_bytes : int, default=0
         Memory needed for each pair of training rows, if it grows with their square.
-    revision
+    revision : int, default=1
         Raise it when a change to our code or to this row changes the predictions, so that stored fits
         are made again.
-    reusable
-        Stored fits may be reused. Not so for a user's Python class, whose code may have changed.
-    salt
-        Only fits that were stored with the same salt are reused.
-    seed_shift
-        Gives it other seeds than the other learners get on the same split.
+    requires : str, optional
+        A Python package that it needs, and that the extra of the same name installs.
+    pickled : bytes, optional
+        The estimator, if it was given as an object.
+    protocol : {"paper", "sound"}, optional
+        The only protocol that it may run under.
+    seed : int, optional
+        The seed of all its fits.
+
+    Examples
+    --------
+    >>> from bridge.learners.catalogue.lookup import resolve
+    >>> selector = resolve("OLA(pool=[LDA, CART])")
+    >>> [member.id for member in selector.members], selector.label
+    (['LDA', 'CART'], 'OLA(pool=[LDA, CART]) (port)')
     """
 
     id: str
@@ -70,23 +111,72 @@ class Learner:
     scaled: bool = False
     learns_missing: bool = False
     flags_as_levels: bool = False
-    composite: bool = False
-    pooled: bool = False
-    port_of: str | None = None
+    prepares_inputs: bool = False
+    typed_table: bool = False
+    real_labels: bool = False
+    members: tuple["Learner", ...] = ()
+    imitates: str | None = None
     match: str = ""
-    holds_rows: bool = False
+    keeps_rows: bool = False
+    user_code: bool = False
     cost: float = 0.02
     growth: float = 1.0
     pair_bytes: int = 0
     revision: int = 1
-    reusable: bool = True
+    requires: str | None = None
+    pickled: bytes | None = field(default=None, repr=False)
+    protocol: ProtocolName | None = None
+    seed: int | None = None
     salt: str = ""
     seed_shift: int = 0
-    pickled: bytes | None = None
+
+    def walk(self) -> Iterator["Learner"]:
+        """This learner, and its members at any depth."""
+        yield self
+        for member in self.members:
+            yield from member.walk()
+
+    @property
+    def engines(self) -> frozenset[Engine]:
+        """The runtimes that a fit uses."""
+        return frozenset(each.engine for each in self.walk())
+
+    @property
+    def port_of(self) -> str | None:
+        """The originals whose ports give its answers, or None if it is no port and holds none."""
+        held = dict.fromkeys(each.imitates for each in self.walk() if each.imitates)
+        return self.imitates or (f"{' and '.join(held)}, among its members" if held else None)
+
+    @property
+    def reusable(self) -> bool:
+        """Whether stored fits may be reused."""
+        return bool(self.salt) or not any(each.user_code for each in self.walk())
+
+    @property
+    def holds_rows(self) -> bool:
+        """Whether a fitted model may contain training rows."""
+        return any(each.keeps_rows for each in self.walk())
+
+    @property
+    def label(self) -> str:
+        """Its id, marked if it is a port."""
+        return label_of(self.id, self.port_of)
+
+    @property
+    def composite(self) -> bool:
+        return self.prepares_inputs
+
+    @property
+    def pooled(self) -> bool:
+        return bool(self.members)
+
+    def like(self, row: "Learner") -> "Learner":
+        """This learner, with what the catalogue's ``row`` for its implementation knows of that."""
+        return replace(self, imitates=row.imitates, keeps_rows=row.keeps_rows, pair_bytes=row.pair_bytes)
 
     def bytes_needed(self, rows: int) -> float:
         """The part of a fit's memory that grows with the square of the training rows."""
-        return self.pair_bytes * float(rows) ** 2
+        return max(each.pair_bytes for each in self.walk()) * float(rows) ** 2
 
     def require_classes(self, dataset: str, n_classes: int) -> None:
         """Refuse, before any fit, more classes than it takes."""
@@ -98,11 +188,23 @@ class Learner:
 
     def spec(self, protocol: ProtocolName) -> Spec:
         """What the engine is told under ``protocol``."""
-        plain = Spec(self.engine, self.implementation, self.options, self.accepts, pickled=self.pickled)
-        if self.composite:
-            return replace(plain, missing="keep", composite=True)
+        if self.protocol not in (None, protocol):
+            raise InputError(
+                f"{self.id} was made with protocol={self.protocol!r}, but this call runs under {protocol!r}. "
+                f"Pass protocol={self.protocol!r} to the call as well, or leave it out of the Classifier."
+            )
+        plain = Spec(
+            self.engine,
+            self.implementation,
+            self.options,
+            self.accepts,
+            missing="keep" if self.accepts.missing else "drop",
+            prepares_inputs=self.prepares_inputs,
+            pickled=self.pickled,
+            seed=self.seed,
+        )
         if protocol == "paper":
-            return replace(plain, missing="keep" if self.accepts.missing else "drop")
+            return plain
         if self.sound_implementation:
             accepts = replace(self.accepts, probabilities=True)
             plain = replace(plain, implementation=self.sound_implementation, accepts=accepts)
@@ -114,25 +216,48 @@ class Learner:
             flags_as_levels=self.flags_as_levels,
         )
 
-    def spec_for(self, protocol: ProtocolName, classes: Iterable[object], columns: Iterable[object]) -> Spec:
-        """The spec for one table. Only a Python estimator with the user's own settings learns its names."""
+    def spec_for(self, protocol: ProtocolName, classes: Iterable[Any], inputs: "pd.DataFrame") -> Spec:
+        """The spec for one table. It has the table's names only if the user's settings may refer to them.
+
+        ``classes`` are names, or an array of the labels themselves.
+        """
+        from bridge.engines.client import describe
+        from bridge.learners.encoding import level_codes
+
         spec = self.spec(protocol)
-        if (
-            self.engine != "python"
-            or self.composite
-            or (self.reusable and not self.options and not self.pickled)
-        ):
+        if not any(each._has_settings for each in self.walk()):
             return spec
-        return replace(spec, classes=tuple(map(str, classes)), columns=tuple(map(str, columns)))
+        names = tuple(map(str, classes))
+        labels = classes.tolist() if hasattr(classes, "tolist") else as_written(names)
+        spec = replace(
+            spec,
+            classes=names,
+            columns=tuple(map(str, inputs.columns)),
+            categories=level_codes(inputs, protocol) if self.typed_table else (),
+            labels=tuple(labels) if self.real_labels else (),
+        )
+        if self.engine != "python":
+            with self.checking():
+                describe(spec)
+        return spec
+
+    @contextmanager
+    def checking(self) -> Iterator[None]:
+        """Report a failure to build or describe this learner as bad input."""
+        try:
+            yield
+        except (InputError, ToolchainError):
+            raise
+        except Exception as error:  # The user's module may raise anything.
+            raise InputError(f"Cannot use the learner {self.id}: {explain(error)}") from error
+
+    @property
+    def _has_settings(self) -> bool:
+        if self.prepares_inputs:
+            return self.typed_table or self.real_labels
+        return self.user_code or bool(self.options)
 
 
-def label_of(learner_id: str, port_of: str | None) -> str:
+def label_of(learner_id: str, port: str | bool | None) -> str:
     """The name to show wherever there is no column that marks ports."""
-    return f"{learner_id} (port)" if port_of and not learner_id.endswith("-port") else learner_id
-
-
-def merged(defaults: Options, given: Options) -> Options:
-    """``given`` over ``defaults``. A Weka command line is taken whole."""
-    if isinstance(defaults, Mapping) and isinstance(given, Mapping):
-        return {**defaults, **given}
-    return given or defaults
+    return f"{learner_id} (port)" if port and not learner_id.endswith("-port") else learner_id

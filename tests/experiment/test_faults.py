@@ -27,7 +27,7 @@ KILLS = int(os.environ.get("CLINBRIDGE_TEST_KILLS", 3))
 
 def faulty(fault, unless=""):
     learner = resolve("py:tests.misbehaving.Faulty", {"fault": fault, "unless": str(unless)})
-    return replace(learner, id=fault, reusable=True)
+    return replace(learner, id=fault, user_code=False)
 
 
 @pytest.fixture(scope="module")

@@ -84,7 +84,7 @@ def test_says_what_is_wrong_with_a_name(written, message):
 def test_a_pool_takes_hyphenated_ids_and_is_marked_if_it_holds_a_port():
     plain, ported = resolve("OLA(pool=[k-NN, 1-R])"), resolve("OLA(pool=[XT, Weka-NB])")
     assert (plain.options["pool"], plain.port_of) == (["k-NN", "1-R"], None)
-    assert ported.port_of == "Weka ExtraTree, in its pool"
+    assert ported.port_of == "Weka ExtraTree, among its members"
 
 
 def test_objects_of_one_class_are_numbered_and_described():
@@ -95,6 +95,6 @@ def test_objects_of_one_class_are_numbered_and_described():
 
 def test_a_selector_given_as_an_object_is_marked_too():
     pool = ["LDA", bridge.Classifier("XT"), make_pipeline(LogisticRegression())]
-    assert resolve(bridge.DynamicSelector(pool)).port_of == "Weka ExtraTree, in its pool"
+    assert resolve(bridge.DynamicSelector(pool)).port_of == "Weka ExtraTree, among its members"
     assert resolve(bridge.DynamicSelector("LDA,J48")).port_of is None
     assert resolve("py:bridge.learners.selection.selector.DynamicSelector(pool=[XT, LDA])").port_of

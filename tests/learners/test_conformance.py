@@ -60,7 +60,7 @@ def test_takes_missing_values_under_paper_as_it_declares(learner):
     inputs["same"] = 1.0
     inputs.iloc[::9, 0] = np.nan
     model = Classifier(learner, protocol="paper").fit(inputs, outcome)
-    if not (learner.accepts.missing or learner.composite):
+    if not learner.accepts.missing:
         with pytest.raises(ValueError, match="missing values under the paper protocol"):
             model.predict(inputs)
         inputs, outcome = inputs.dropna(), outcome[inputs.notna().all(axis=1)]

@@ -1,130 +1,195 @@
 """scikit-learn estimators."""
 
 import sys
-from collections.abc import Mapping, Sequence
-from importlib import import_module
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import cloudpickle
 import numpy as np
+import pandas as pd
 from sklearn.utils import get_tags
-from sklearn.utils.validation import has_fit_parameter
 
 from bridge.arrays import Floats, Ints
-from bridge.engines.records import Accepts, Matrix, Spec, TrainingData
+from bridge.engines import needs
+from bridge.engines.estimators import (
+    build_estimator,
+    fit_estimator,
+    parameters_named,
+    seeded,
+    weights_keyword,
+)
+from bridge.engines.records import Accepts, Label, Matrix, Spec, TrainingData
+from bridge.engines.typed_table import (
+    Field,
+    Layout,
+    anonymous_frame,
+    concessions,
+    typed_fields,
+    typed_frame,
+)
+from bridge.engines.user_code import working_folder_importable
 from bridge.errors import FitError
 
-# These modules' labels are those of the highest score, so asking for them would only double the time.
-LABELS_FOLLOW_SCORES = (
-    "bridge.learners.classifier",
-    "bridge.learners.ports",
-    "bridge.learners.ensemble.estimators",
-    "sklearn.ensemble",
-    "sklearn.linear_model",
-    "sklearn.neighbors",
-)
+# The fitted estimator and what it takes: an array (False), an anonymous frame (True) or the user's terms.
+Fitted = tuple[Any, Any]
+# How scikit-learn refuses text, missing values or labels.
+_REFUSALS = (ValueError, TypeError)
 
 
 class PythonAdapter:
-    """A model is the fitted estimator, and whether it takes data frames."""
-
     def __init__(self, import_path: Sequence[str] = ()) -> None:
         if import_path:
             sys.path[:] = import_path
 
     def describe(self, spec: Spec) -> Accepts:
-        estimator = build_estimator(spec)
-        if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
-            raise FitError("it has no fit and predict methods")
-        probabilities = hasattr(estimator, "predict_proba")
-        if not hasattr(estimator, "__sklearn_tags__"):
-            return Accepts(probabilities=probabilities)
-        tags = get_tags(estimator)
-        if tags.estimator_type == "regressor":
-            raise FitError("it is a regressor")
-        multiclass = tags.classifier_tags is None or tags.classifier_tags.multi_class
-        return Accepts(tags.input_tags.allow_nan, multiclass=multiclass, probabilities=probabilities)
+        return accepts_of(build_estimator(spec))
 
-    def fit(self, spec: Spec, table: TrainingData, seed: int) -> tuple[Any, bool]:
-        estimator = build_estimator(spec)
-        parameters = estimator.get_params() if hasattr(estimator, "get_params") else {}
-        for name, value in parameters.items():
-            if name.split("__")[-1] == "random_state" and value is None:
-                estimator.set_params(**{name: seed})
-            elif name.split("__")[-1] == "class_weight" and isinstance(value, Mapping) and spec.classes:
-                estimator.set_params(**{name: _by_code(value, spec.classes)})
-        rows = table.inputs.values
-        if spec.composite:
-            rows = _frame(table.inputs)
-        elif spec.columns and any(type(part).__name__ == "ColumnTransformer" for part in parameters.values()):
-            rows = _named(table.inputs, spec.columns)
-        grouped = table.groups is not None and has_fit_parameter(estimator, "groups")
-        estimator.fit(rows, table.outcome, **{"groups": table.groups} if grouped else {})
-        return estimator, spec.composite
+    def fit(self, spec: Spec, table: TrainingData, seed: int) -> Fitted:
+        """Fit on the first of ``_layouts`` that the estimator takes."""
+        refusals = []
+        for layout in _layouts(spec, table.inputs):
+            estimator, labels = seeded(build_estimator(spec), seed), _labels(layout)
+            if spec.classes:
+                _match_class_weights(estimator, spec.classes, labels or range(table.n_classes))
+            outcome = np.array(labels)[table.outcome] if labels else table.outcome
+            try:
+                with working_folder_importable():
+                    fit_estimator(
+                        estimator, _rows(table.inputs, layout), outcome, table.groups, table.weights
+                    )
+            except _REFUSALS as refusal:
+                refusals.append(refusal)
+            else:
+                return estimator, layout
+        raise refusals[-1]
 
-    def predict(self, model: tuple[Any, bool], inputs: Matrix) -> tuple[Floats | None, Ints | None]:
-        estimator, composite = model
-        rows = _frame(inputs) if composite else inputs.values
-        if not composite and hasattr(estimator, "feature_names_in_"):
-            rows = _named(inputs, estimator.feature_names_in_)
-        if not hasattr(estimator, "predict_proba"):
-            return None, np.asarray(estimator.predict(rows))
-        scores = np.asarray(estimator.predict_proba(rows), dtype=float)
-        if scores.ndim == 2 and hasattr(estimator, "classes_"):
-            scores = scores[:, np.argsort(estimator.classes_)]
-        last = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
-        follows_scores = type(last).__module__.startswith(LABELS_FOLLOW_SCORES)
-        return scores, None if follows_scores else np.asarray(estimator.predict(rows))
+    def predict(self, model: Fitted, inputs: Matrix) -> tuple[Floats | None, Ints | None]:
+        estimator, layout = model
+        with working_folder_importable():
+            try:
+                return _predict(estimator, layout, inputs)
+            except _REFUSALS:
+                if isinstance(layout, bool) or "fields" not in layout:
+                    raise
+            fields = _imputing_refused(estimator, layout["fields"], inputs.values)
+            return _predict(estimator, {**layout, "fields": fields}, inputs)
 
-    def dump(self, model: tuple[Any, bool]) -> bytes:
+    def dump(self, model: Fitted) -> bytes:
         return bytes(cloudpickle.dumps(model))
 
     def load(self, native: bytes) -> Any:
-        return cloudpickle.loads(native)
+        with working_folder_importable():
+            return cloudpickle.loads(native)
 
     def discard(self, model: Any) -> None:
         pass
 
 
-def build_estimator(spec: Spec) -> Any:
-    if spec.pickled is not None:
-        return cloudpickle.loads(spec.pickled)
-    assert isinstance(spec.options, Mapping)
-    module, _, name = spec.implementation.rpartition(".")
-    if not module:
-        raise FitError("name it as package.module.Class")
-    return getattr(import_module(module), name)(**spec.options)
+def accepts_of(estimator: Any) -> Accepts:
+    """What an unfitted estimator takes and gives. ``FitError`` says that it is no classifier."""
+    # A stack has its methods only once its default final estimator exists.
+    deferred = not hasattr(estimator, "predict") and "final_estimator" in vars(estimator)
+    if not (deferred or hasattr(estimator, "predict")):
+        raise FitError("it has no fit and predict methods")
+    tags = get_tags(estimator) if hasattr(estimator, "__sklearn_tags__") else None
+    if tags and tags.estimator_type == "regressor":
+        raise FitError("it is a regressor")
+    return Accepts(
+        missing=needs.takes_missing_values(estimator),
+        multiclass=tags is None or tags.classifier_tags is None or tags.classifier_tags.multi_class,
+        probabilities=deferred or hasattr(estimator, "predict_proba"),
+        weights=weights_keyword(estimator) is not None,
+    )
 
 
-def _by_code(weights: Mapping[Any, float], classes: Sequence[str]) -> dict[int, float]:
-    """The estimator gets class codes, and the user wrote the classes as they stand in the data."""
+def _layouts(spec: Spec, inputs: Matrix) -> Iterator[bool | Layout]:
+    """What to give the estimator: the user's own terms first, and then less of them."""
+    if not (spec.labels or (spec.prepares_inputs and spec.columns)):
+        yield spec.prepares_inputs
+        return
+    tables: list[Layout] = [{}]
+    if spec.prepares_inputs:
+        estimator = build_estimator(spec)
+        fields = typed_fields(spec, inputs, text=needs.selects_text_columns(estimator))
+        impute, widen = spec.missing == "impute", not needs.refers_to_columns(estimator)
+        offers = concessions(fields, inputs, impute, widen) if spec.categories else [fields]
+        tables = [{"fields": offer} for offer in offers]
+    if spec.labels:
+        for table in tables:
+            yield {**table, "labels": list(spec.labels)}
+    if spec.labels != tuple(range(len(spec.labels))) or not spec.labels:
+        yield from tables
+
+
+def _labels(layout: bool | Layout) -> list[Label]:
+    return [] if isinstance(layout, bool) else layout.get("labels", [])
+
+
+def _rows(inputs: Matrix, layout: bool | Layout) -> Any:
+    if isinstance(layout, bool):
+        return anonymous_frame(inputs) if layout else inputs.values
+    return typed_frame(inputs.values, layout["fields"]) if "fields" in layout else inputs.values
+
+
+def _predict(estimator: Any, layout: bool | Layout, inputs: Matrix) -> tuple[Floats | None, Ints | None]:
+    rows, labels = _rows(inputs, layout), _labels(layout)
+    if layout is False and hasattr(estimator, "feature_names_in_"):  # A pipeline in a model of format 1.
+        rows = pd.DataFrame(rows, columns=list(estimator.feature_names_in_))
+
+    def codes(classes: Any) -> Ints:
+        found = np.asarray(classes)
+        return pd.Index(labels).get_indexer(pd.Index(found.ravel())) if labels else found
+
+    if not hasattr(estimator, "predict_proba"):
+        return None, codes(estimator.predict(rows))
+    scores = np.asarray(estimator.predict_proba(rows), dtype=float)
+    if scores.ndim == 2 and (labels or hasattr(estimator, "classes_")):
+        order = codes(getattr(estimator, "classes_", sorted(labels)))
+        if (order < 0).any():
+            raise FitError("the learner was fitted with other classes than the table has")
+        scores = scores[:, np.argsort(order)]
+    # Equal scores go to the first class in the estimator's order, which with labels need not be ours.
+    if not labels and getattr(estimator, "labels_follow_scores", False):
+        return scores, None
+    return scores, codes(estimator.predict(rows))
+
+
+def _imputing_refused(estimator: Any, fields: list[Field], values: Floats) -> list[Field]:
+    """Impute the columns in which the estimator refuses a missing value.
+
+    Each is tried alone in a row of typical values, so no row's prediction depends on the other rows.
+    """
+
+    def refuses(position: int) -> bool:
+        row = np.array([[np.nan if at == position else field["typical"] for at, field in enumerate(fields)]])
+        try:
+            estimator.predict(typed_frame(row, fields))
+        except _REFUSALS:
+            return True
+        return False
+
+    incomplete = set(np.flatnonzero(np.isnan(values).any(axis=0)))
+    return [
+        {**field, "imputed": True} if position in incomplete and refuses(position) else field
+        for position, field in enumerate(fields)
+    ]
+
+
+def _match_class_weights(estimator: Any, classes: Sequence[str], given_as: Sequence[Label]) -> None:
+    """Key each ``class_weight`` by the labels that the estimator gets, whether it says 1, "1" or True."""
 
     def plain(label: object) -> str:
         text = str(label).casefold().removesuffix(".0")
         return {"false": "0", "true": "1"}.get(text, text)
 
-    codes = {plain(name): code for code, name in enumerate(classes)}
-    if unknown := [label for label in weights if plain(label) not in codes]:
-        raise FitError(
-            f"class_weight names {unknown[0]!r}, but the training classes are {', '.join(classes)}"
-        )
-    return {codes[plain(label)]: weight for label, weight in weights.items()}
-
-
-def _named(inputs: Matrix, names: Sequence[str]) -> Any:
-    import pandas as pd
-
-    return pd.DataFrame(inputs.values, columns=list(names))
-
-
-def _frame(inputs: Matrix) -> Any:
-    import pandas as pd
-
-    def column(values: Floats, levels: int) -> Any:
-        if not levels:
-            return values
-        names = pd.Index([f"level{code:05}" for code in range(levels)])
-        return pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(int), names)
-
-    pairs = zip(inputs.values.T, inputs.levels, strict=True)
-    return pd.DataFrame({f"x{position}": column(*pair) for position, pair in enumerate(pairs)})
+    exact = dict(zip(classes, given_as, strict=True))
+    known = {plain(name): label for name, label in exact.items()}
+    for key, weights in parameters_named(estimator, "class_weight").items():
+        if not isinstance(weights, Mapping):
+            continue
+        if unknown := [name for name in weights if plain(name) not in known]:
+            raise FitError(
+                f"class_weight names {unknown[0]!r}, but the training classes are {', '.join(classes)}"
+            )
+        matched = {exact.get(name, known[plain(name)]): weight for name, weight in weights.items()}
+        estimator.set_params(**{key: matched})

@@ -11,6 +11,7 @@ from typing import Any
 from bridge.engines import java, toolchain
 from bridge.engines.records import Engine
 from bridge.engines.toolchain import ONE_THREAD, Toolchain, added
+from bridge.engines.user_code import import_path
 from bridge.paths import sources
 
 # R collects garbage less often with a larger first heap, and glibc stops returning big blocks at once.
@@ -42,7 +43,7 @@ class Runtime:
     @classmethod
     def of(cls, engine: Engine, prefix: Toolchain | None = None) -> "Runtime":
         if engine == "python":
-            return cls(engine, None, tuple(map(os.path.abspath, [*sys.path, "."])))
+            return cls(engine, None, import_path())
         return cls(engine, prefix or toolchain.ensure())
 
 

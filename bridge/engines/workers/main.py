@@ -2,7 +2,6 @@
 
 import importlib.util
 import os
-import shutil
 import signal
 import sys
 import threading
@@ -18,10 +17,9 @@ def import_package() -> None:
     spec.loader.exec_module(sys.modules["bridge"])
 
 
-def die_with_parent(lifeline: int, scratch: str) -> None:
+def die_with_parent(lifeline: int) -> None:
     """Nothing is ever written to the lifeline, so the read returns only when its other end closes."""
     os.read(lifeline, 1)
-    shutil.rmtree(scratch, ignore_errors=True)
     os.killpg(0, signal.SIGKILL)
 
 
@@ -52,7 +50,7 @@ def main() -> None:
     request_fd, reply_fd, lifeline = map(int, sys.argv[1:4])
     for descriptor in (request_fd, reply_fd, lifeline):
         os.set_inheritable(descriptor, False)
-    watchdog = threading.Thread(target=die_with_parent, args=(lifeline, sys.argv[4]), daemon=True)
+    watchdog = threading.Thread(target=die_with_parent, args=(lifeline,), daemon=True)
     watchdog.start()
     import_package()
     try:

@@ -2,16 +2,15 @@
 
 import contextlib
 import os
-import shutil
 import signal
 import subprocess
-import tempfile
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
 from bridge.engines.workers.launch import Runtime, launch_plan
 from bridge.errors import FitError, FitTimeout, ToolchainError
+from bridge.scratch import Scratch
 
 START_SECONDS = 300
 
@@ -22,8 +21,8 @@ class Worker:
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
         self.fits = 0
-        self._scratch = Path(tempfile.mkdtemp(prefix="clinbridge-"))
-        plan = launch_plan(runtime, self._scratch)
+        self._scratch = Scratch()
+        plan = launch_plan(runtime, self._scratch.path)
         self._settings = plan.settings
         request_out, request_in = os.pipe()
         reply_out, reply_in = os.pipe()
@@ -34,11 +33,11 @@ class Worker:
         theirs = (request_out, reply_in, lifeline_out)
         script = Path(__file__).with_name("main.py")
         # What learners print may quote the data, so it stays in the private scratch folder.
-        with (self._scratch / "output").open("wb") as output:
+        with (self._scratch.path / "output").open("wb") as output:
             self._process = subprocess.Popen(
-                [*plan.interpreter, str(script), *map(str, theirs), str(self._scratch)],
+                [*plan.interpreter, str(script), *map(str, theirs)],
                 env=plan.environment,
-                pass_fds=theirs,
+                pass_fds=(*theirs, self._scratch.lifeline),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
@@ -46,6 +45,10 @@ class Worker:
             )
         for descriptor in theirs:
             os.close(descriptor)
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
 
     @property
     def alive(self) -> bool:
@@ -56,7 +59,7 @@ class Worker:
         try:
             self.call("start", self.runtime.engine, self._settings, timeout=START_SECONDS)
         except FitError as error:
-            output = self._scratch / "output"
+            output = self._scratch.path / "output"
             printed = output.read_text(errors="replace")[-1000:].strip() if output.exists() else ""
             raise ToolchainError(
                 f"The {self.runtime.engine} engine did not start: {error}\n{printed}\n"
@@ -91,13 +94,14 @@ class Worker:
 
     def close(self) -> None:
         self.kill()
+        self._scratch.remove()
         self.disown()
-        shutil.rmtree(self._scratch, ignore_errors=True)
 
     def disown(self) -> None:
         """Let go of the pipes, as a forked child must."""
         for connection in (self._requests, self._replies, self._lifeline):
             connection.close()
+        self._scratch.disown()
 
     def _cause_of_death(self) -> str:
         with contextlib.suppress(subprocess.TimeoutExpired):

@@ -7,16 +7,14 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-import numpy as np
-
-from bridge.engines import client, toolchain
-from bridge.engines.records import Matrix, TrainingData
+from bridge.engines import toolchain
 from bridge.engines.toolchain import added
 from bridge.engines.workers.pool import POOL
 from bridge.errors import FitError, InputError
 from bridge.learners.catalogue.benchmark import BENCHMARK
 from bridge.learners.catalogue.originals import added_originals, as_original, register_file
 from bridge.learners.learner import Learner
+from bridge.learners.trial import trial_accuracy
 
 # CDT's class name is not known to us, so it has to be given.
 KNOWN_CLASSES = {
@@ -110,10 +108,8 @@ def _install(new: Path, target: Path, originals: dict[str, str], earlier: Path) 
 
 
 def _try(original: Learner) -> None:
-    outcome = np.arange(60) % 2
-    inputs = Matrix(np.random.default_rng(0).normal(outcome[:, None], size=(60, 4)), (0,) * 4)
     try:
-        client.fit(original.spec("paper"), TrainingData(inputs, outcome, 2), seed=1).predict(inputs)
+        trial_accuracy(original)
     except FitError as error:
         raise InputError(
             f"{original.implementation} does not run here, so nothing was added: {error}. "

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bridge.engines.records import Accepts
-from bridge.learners.learner import ANYTHING, COMPLETE_ROWS, NUMBERS, NUMBERS_WITH_GAPS, Learner
+from bridge.learners.learner import ANYTHING, COMPLETE_ROWS, NUMBERS, NUMBERS_OR_MISSING, Learner
 
 # Inputs are standardised already, and IBk's own normalising would let test rows change the model.
 _UNNORMALISED = '-A "weka.core.neighboursearch.LinearNNSearch -A \\"weka.core.EuclideanDistance -D\\""'
@@ -13,28 +13,28 @@ _UNNORMALISED = '-A "weka.core.neighboursearch.LinearNNSearch -A \\"weka.core.Eu
 BENCHMARK = (
     Learner("C50", "C5.0", "tree", "r", "classif.C50", ANYTHING, match="likely"),
     Learner("XT", "Extra tree, a single one", "ensemble", "weka", "clinbridge.weka.ExtraTreePort", NUMBERS,
-            port_of="Weka ExtraTree", match="likely"),
+            imitates="Weka ExtraTree", match="likely"),
     Learner("CDT", "Credal decision tree", "tree", "weka", "clinbridge.weka.CredalTreePort", ANYTHING,
-            port_of="Weka CDT, reconstructed", match="likely"),
+            imitates="Weka CDT, reconstructed", match="likely"),
     Learner("CART", "Classification and regression tree", "tree", "weka", "clinbridge.weka.SimpleCartPort",
-            ANYTHING, port_of="Weka SimpleCart", match="plausible"),
+            ANYTHING, imitates="Weka SimpleCart", match="plausible"),
     Learner("RT", "Random tree", "tree", "weka", "weka.classifiers.trees.RandomTree", ANYTHING,
             match="likely"),
     Learner("FPA", "Forest by penalising attributes", "tree", "weka", "clinbridge.weka.ForestPAPort",
-            ANYTHING, port_of="Weka ForestPA", match="likely", cost=0.1),
+            ANYTHING, imitates="Weka ForestPA", match="likely", cost=0.1),
     Learner("RoF", "Rotation forest", "ensemble", "weka", "clinbridge.weka.RotationForestPort", ANYTHING,
-            port_of="Weka RotationForest", match="plausible", cost=0.2, growth=1.3),
+            imitates="Weka RotationForest", match="plausible", cost=0.2, growth=1.3),
     Learner("RF", "Random forest", "ensemble", "r", "classif.randomForest",
             replace(COMPLETE_ROWS, max_levels=53), match="plausible", cost=0.25, growth=1.3),
     Learner("GBM", "Gradient boosting machine", "ensemble", "h2o", "classif.h2o.gbm", ANYTHING,
             match="plausible", cost=0.2),
-    Learner("XGB", "Extreme gradient boosting", "ensemble", "r", "classif.xgboost", NUMBERS_WITH_GAPS,
+    Learner("XGB", "Extreme gradient boosting", "ensemble", "r", "classif.xgboost", NUMBERS_OR_MISSING,
             sound_options={"nrounds": 200, "eta": 0.05, "max_depth": 4, "subsample": 0.8,
                            "colsample_bytree": 0.8},
             learns_missing=True, match="likely"),
     # party tries every subset of a column's levels.
     Learner("CF", "Conditional inference forest", "ensemble", "r", "classif.cforest",
-            replace(ANYTHING, max_levels=12), match="likely", holds_rows=True, cost=0.7, growth=1.4,
+            replace(ANYTHING, max_levels=12), match="likely", keeps_rows=True, cost=0.7, growth=1.4,
             pair_bytes=8),
     Learner("AB", "AdaBoost", "ensemble", "weka", "weka.classifiers.meta.AdaBoostM1", ANYTHING,
             match="plausible"),
@@ -43,11 +43,11 @@ BENCHMARK = (
     Learner("MLP", "Multilayer perceptron", "neural", "r", "classif.mlp", NUMBERS, scaled=True,
             match="likely", cost=0.1),
     Learner("GP", "Gaussian process", "probability", "r", "classif.gausspr", COMPLETE_ROWS, scaled=True,
-            match="likely", holds_rows=True, cost=0.7, growth=2.6, pair_bytes=48),
+            match="likely", keeps_rows=True, cost=0.7, growth=2.6, pair_bytes=48),
     Learner("GLM", "Generalised linear model", "probability", "h2o", "classif.h2o.glm",
             replace(ANYTHING, multiclass=False), match="likely", cost=0.04),
     Learner("k-NN", "Nearest neighbours", "discriminant", "weka", "weka.classifiers.lazy.IBk", ANYTHING,
-            sound_options=f"-K 15 {_UNNORMALISED}", scaled=True, match="uncertain", holds_rows=True,
+            sound_options=f"-K 15 {_UNNORMALISED}", scaled=True, match="uncertain", keeps_rows=True,
             growth=2),
     Learner("SVM", "Linear support vector machine", "neural", "r", "classif.LiblineaRL2SVC",
             Accepts(probabilities=False), sound_implementation="classif.calibratedSVC", scaled=True,
@@ -64,7 +64,7 @@ BENCHMARK = (
     Learner("SAEDNN", "Stacked-autoencoder network", "neural", "r", "classif.saeDNNPort", NUMBERS,
             sound_options={"hidden": 16, "numepochs": 50, "batchsize": 32, "learningrate": 0.1,
                            "momentum": 0.8},
-            scaled=True, port_of="R deepnet's sae.dnn.train",
+            scaled=True, imitates="R deepnet's sae.dnn.train",
             match="likely"),
     Learner("RIP", "RIPPER", "rule", "weka", "weka.classifiers.rules.JRip", ANYTHING, match="stated",
             cost=0.05, growth=1.5),
@@ -82,14 +82,14 @@ ALTERNATIVES = (
     Learner("Weka-NB", "Weka's naive Bayes, an alternative to NB", "probability", "weka",
             "weka.classifiers.bayes.NaiveBayes", ANYTHING),
     Learner("R-kNN", "R's nearest neighbour, an alternative to k-NN", "discriminant", "r", "classif.knn",
-            Accepts(probabilities=False), sound_options={"k": 15}, scaled=True, holds_rows=True, growth=2),
+            Accepts(probabilities=False), sound_options={"k": 15}, scaled=True, keeps_rows=True, growth=2),
 )
 
 # The selection study also uses Weka-NB and k-NN.
 SELECTION_BASES = (
     Learner("J48", "C4.5", "tree", "weka", "weka.classifiers.trees.J48", ANYTHING),
     Learner("SMO", "Support vector machine by sequential minimal optimisation", "neural", "weka",
-            "weka.classifiers.functions.SMO", ANYTHING, sound_options="-M", holds_rows=True, growth=2),
+            "weka.classifiers.functions.SMO", ANYTHING, sound_options="-M", keeps_rows=True, growth=2),
     Learner("Weka-MLP", "Weka's multilayer perceptron", "neural", "weka",
             "weka.classifiers.functions.MultilayerPerceptron", ANYTHING, cost=2),
 )

@@ -5,17 +5,16 @@ from bridge.learners.learner import ANYTHING, NUMBERS, Learner
 _ESTIMATORS = "bridge.learners.ensemble.estimators"
 # None lets each fit take the seed that the run gives it.
 _SEEDED = {"random_state": None}
-# LR and HGB are composite because their inner splits need the rows' groups.
 # fmt: off
 BEYOND_PAPERS = (
     Learner("LR", "Regularised logistic regression", "probability", "python",
-            f"{_ESTIMATORS}.TunedLogistic", ANYTHING, options=_SEEDED, composite=True, cost=0.1),
+            f"{_ESTIMATORS}.TunedLogistic", ANYTHING, options=_SEEDED, prepares_inputs=True, cost=0.1),
     Learner("HGB", "Histogram gradient boosting", "ensemble", "python",
-            f"{_ESTIMATORS}.TunedBoosting", ANYTHING, options=_SEEDED, composite=True, cost=0.3),
+            f"{_ESTIMATORS}.TunedBoosting", ANYTHING, options=_SEEDED, prepares_inputs=True, cost=0.3),
     Learner("ET", "Extra trees", "ensemble", "python", "sklearn.ensemble.ExtraTreesClassifier", NUMBERS,
             options={"n_estimators": 200, "min_samples_leaf": 2, "max_leaf_nodes": 4096},
             cost=0.2, growth=1.1),
     Learner("ensemble", "Calibrated blend of diverse learners", "ensemble", "python",
-            f"{_ESTIMATORS}.Ensemble", ANYTHING, options=_SEEDED, composite=True, cost=2),
+            f"{_ESTIMATORS}.Ensemble", ANYTHING, options=_SEEDED, prepares_inputs=True, cost=2),
 )
 # fmt: on

@@ -17,7 +17,7 @@ _FOREST = "sklearn.ensemble.RandomForestClassifier"
 _ENTROPY_TREE = {"criterion": "entropy", "min_samples_leaf": 2}
 
 
-def _row(original_id: str, port_of: str, implementation: str, **differences: Any) -> Learner:
+def _row(original_id: str, imitates: str, implementation: str, **differences: Any) -> Learner:
     """A row that gets the same rows, imputation and scaling as its original, but no category as such."""
     original = _ORIGINALS[original_id]
     row = Learner(
@@ -29,7 +29,7 @@ def _row(original_id: str, port_of: str, implementation: str, **differences: Any
         replace(original.accepts, categories=False, max_levels=None),
         scaled=original.scaled,
         learns_missing=original.learns_missing,
-        port_of=port_of,
+        imitates=imitates,
     )
     return replace(row, **differences)
 
@@ -49,17 +49,18 @@ COUNTERPARTS: tuple[Learner, ...] = (
     _row("GBM", "H2O GBM", "sklearn.ensemble.HistGradientBoostingClassifier",
          options={"max_iter": 50, "max_depth": 5, "max_leaf_nodes": None, "min_samples_leaf": 10,
                   "early_stopping": False}, cost=0.2),
-    _row("XGB", "R xgboost", f"{_PORTS}.XGBoost", sound_options=_ORIGINALS["XGB"].sound_options),
+    _row("XGB", "R xgboost", f"{_PORTS}.XGBoost", sound_options=_ORIGINALS["XGB"].sound_options,
+         requires="xgboost"),
     _row("CF", "R party's cforest", _FOREST,
          options={"n_estimators": 500, "max_features": 5, "max_samples": 0.632, "min_samples_split": 20,
                   "min_samples_leaf": 7}, cost=0.8, growth=1.2),
     _row("AB", "Weka AdaBoostM1", f"{_PORTS}.AdaBoostM1"),
     _row("DL", "H2O deep learning", f"{_PORTS}.StandardisedNetwork", cost=0.2),
     _row("MLP", "R RSNNS's mlp", f"{_PORTS}.Perceptron", cost=0.8),
-    _row("GP", "R kernlab's gausspr", f"{_PORTS}.GaussianProcess", holds_rows=True, growth=2, pair_bytes=8),
+    _row("GP", "R kernlab's gausspr", f"{_PORTS}.GaussianProcess", keeps_rows=True, growth=2, pair_bytes=8),
     _row("GLM", "H2O GLM", f"{_PORTS}.ElasticNetGLM"),
     _row("k-NN", "Weka IBk", f"{_PORTS}.NearestNeighbours", sound_options={"k": 15, "normalise": False},
-         holds_rows=True, growth=2),
+         keeps_rows=True, growth=2),
     _row("SVM", "R LiblineaR's L2-loss SVC", f"{_PORTS}.LinearSVM",
          sound_implementation=f"{_PORTS}.CalibratedLinearSVM"),
     _row("LDA", "R MASS's lda", f"{_PORTS}.LinearDiscriminant"),

@@ -1,23 +1,28 @@
 """Every learner with an id, and the way from what a user wrote to a ``Learner``."""
 
 import difflib
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from importlib.util import find_spec
+from typing import Any, cast
 
 from bridge.engines.records import Engine, Options
-from bridge.errors import FitError, InputError
+from bridge.errors import InputError
 from bridge.learners.catalogue.benchmark import ALTERNATIVES, BENCHMARK, SELECTION_BASES
 from bridge.learners.catalogue.beyond_papers import BEYOND_PAPERS
 from bridge.learners.catalogue.counterparts import COUNTERPARTS
 from bridge.learners.catalogue.originals import with_added_originals
 from bridge.learners.catalogue.selectors import SELECTORS
-from bridge.learners.learner import Learner, merged
-from bridge.learners.options import parse_options, split_list, split_name
+from bridge.learners.learner import Learner
+from bridge.learners.options import merged, parse_options, split_list, split_name
 
 BENCHMARK_IDS = tuple(learner.id for learner in BENCHMARK)
 _OTHERS = (*ALTERNATIVES, *SELECTION_BASES, *BEYOND_PAPERS, *SELECTORS, *COUNTERPARTS)
 PREFIXES: dict[str, Engine] = {"mlr": "r", "weka": "weka", "py": "python"}
+# What reports call the row that they add for comparison.
+BASELINE = "no skill"
+_NAMED = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|((?:[^=()]|\([^()]*\))*?))\s*=(.*)""", re.DOTALL)
 
 
 def catalogue() -> list[Learner]:
@@ -25,41 +30,51 @@ def catalogue() -> list[Learner]:
     return [*with_added_originals(BENCHMARK), *_OTHERS]
 
 
-def resolve(learner: str | Learner | Any, options: Options | None = None) -> Learner:
+def resolve(learner: Any, options: Options | None = None) -> Learner:
     """The learner that an id, an ``mlr:``, ``weka:`` or ``py:`` name, or an estimator object stands for.
 
-    Options follow the name in parentheses, or are given apart. Anything that is not in the catalogue
-    as it stands is checked with its engine, so that a misspelling stops a run before any fit.
+    Options follow the name in parentheses, or are given apart. ``Name=LEARNER``, or the pair
+    ``(name, learner)``, names it for tables and figures. Anything that is not in the catalogue as it
+    stands is checked with its engine, so that a misspelling stops a run before any fit.
 
-    >>> resolve("rf").implementation
-    'classif.randomForest'
+    >>> resolve("Forest=rf").id, resolve("Forest=rf").implementation
+    ('Forest', 'classif.randomForest')
     """
+    if isinstance(learner, str) and (named := _NAMED.fullmatch(learner)):
+        learner = (named[1] or named[2] or named[3] or "", named[4])
+    if isinstance(learner, tuple) and len(learner) == 2:
+        return replace(resolve(learner[1], options), id=_checked_name(learner[0]))
     if isinstance(learner, Learner):
-        return _with_options(learner, options) if options else learner
+        return _from_row(learner, options)
+    if hasattr(type(learner), "as_learner"):
+        return _from_row(cast(Any, learner).as_learner(), options)
     if not isinstance(learner, str):
-        return _from_estimator(learner)
+        return _described(_given(_from_estimator(learner), options or {}))
     name, written = split_name(learner)
     prefix, colon, implementation = name.partition(":")
     found = _direct(prefix.lower(), implementation.strip()) if colon else _listed(name)
     given = merged(parse_options(written, found.engine), options or {})
     if written:
         found = replace(found, id=f"{found.id}({written})")
-    if colon:
-        return _described(_given(found, given))
-    return _with_options(found, given) if given else found
+    return _described(_given(found, given)) if colon else _from_row(found, given)
 
 
-def resolve_all(learners: str | Iterable[str | Learner | Any]) -> list[Learner]:
-    """Resolve a list, or one comma-separated text. Objects that share a name get their place in the list."""
-    items = split_list(learners) if isinstance(learners, str) else list(learners)
+def resolve_all(learners: str | Iterable[Any] | Mapping[str, Any]) -> list[Learner]:
+    """Resolve a list, a comma-separated text, or a dict by name.
+
+    Objects that share a name get their place in the list.
+    """
+    if isinstance(learners, str) or hasattr(learners, "fit"):
+        learners = split_list(learners) if isinstance(learners, str) else [learners]
+    items = list(learners.items() if isinstance(learners, Mapping) else learners)
     found = [resolve(item) for item in items]
     ids = [learner.id.lower() for learner in found]
     for at, item in enumerate(items):
-        if ids.count(ids[at]) > 1 and not isinstance(item, str | Learner):
+        if ids.count(ids[at]) > 1 and not isinstance(item, str | Learner | tuple):
             found[at] = replace(found[at], id=f"{found[at].id}#{at + 1}")
     ids = [learner.id.lower() for learner in found]
     if repeated := [learner.id for learner in found if ids.count(learner.id.lower()) > 1]:
-        raise InputError(f"The learner {repeated[0]} is named twice. Name each once.")
+        raise InputError(f"The learner {repeated[0]} is named twice. Tell them apart as Name=LEARNER.")
     if not found:
         raise InputError("No learner is named. `clinbridge learners` lists them.")
     return found
@@ -81,77 +96,76 @@ def _direct(prefix: str, implementation: str) -> Learner:
     if prefix not in PREFIXES:
         raise InputError(f"There is no engine {prefix!r}. Start the name with mlr:, weka: or py:.")
     engine = "h2o" if prefix == "mlr" and implementation.startswith("classif.h2o.") else PREFIXES[prefix]
-    twin = _twin(implementation) if engine != "python" or implementation.startswith("bridge.") else None
-    return Learner(
+    named = Learner(
         f"{prefix}:{implementation}",
         implementation,
         "other",
         engine,
         implementation,
         scaled=True,
-        port_of=twin.port_of if twin else None,
-        composite=twin.composite if twin else False,
-        pooled=twin.pooled if twin else False,
-        holds_rows=twin.holds_rows if twin else True,
-        pair_bytes=twin.pair_bytes if twin else 0,
-        reusable=engine != "python",
+        keeps_rows=True,
+        user_code=engine == "python",
     )
+    rows = [row for row in BENCHMARK + _OTHERS if engine != "python" and row.implementation == implementation]
+    return named.like(rows[0]) if rows else named
 
 
-def _twin(implementation: str) -> Learner | None:
-    """The catalogue's row for this class. One of ours may go by its short name, as ``bridge.Ensemble``."""
-    for row in (*BENCHMARK, *_OTHERS):
-        if implementation in (row.implementation, f"bridge.{row.implementation.rpartition('.')[2]}"):
-            return row
-    return None
+def _checked_name(name: object) -> str:
+    if not isinstance(name, str) or not name.strip() or not name.isprintable():
+        raise InputError(f"{name!r} cannot name a learner. Write Name=LEARNER, with a name of one line.")
+    if name.strip().lower() == BASELINE:
+        raise InputError(f"Reports use the name {BASELINE!r} themselves. Give the learner another.")
+    return name.strip()
 
 
 def _from_estimator(estimator: Any) -> Learner:
     import cloudpickle
     from sklearn.base import BaseEstimator, clone
 
-    kind = type(estimator)
-    if isinstance(estimator, type) or not hasattr(estimator, "fit"):
+    from bridge.engines.estimators import is_estimator
+
+    if not is_estimator(estimator):
         raise InputError(f"{estimator!r} is not a learner. Give an id, or an instance of an estimator.")
-    if hasattr(estimator, "as_learner"):
-        learner: Learner = estimator.as_learner()
-        return learner
+    kind = type(estimator)
     named = _direct("py", f"{kind.__module__}.{kind.__qualname__}")
-    pickled = cloudpickle.dumps(clone(estimator, safe=False))
     title = " ".join(repr(estimator).split()) if isinstance(estimator, BaseEstimator) else named.title
-    learner = _described(replace(named, id=f"py:{kind.__name__}", title=title, pickled=pickled))
-    return _with_pool(learner, estimator.pool) if learner.pooled else learner
+    named = replace(named, id=f"py:{kind.__name__}", title=title)
+    with named.checking():
+        return replace(named, pickled=cloudpickle.dumps(clone(estimator, safe=False)))
 
 
 def _given(learner: Learner, options: Options) -> Learner:
-    if options and isinstance(options, Mapping) == (learner.engine == "weka"):
-        form = 'one text, such as "-C 0.1"' if learner.engine == "weka" else "a dict"
-        raise InputError(f"The options of {learner.id} must be {form}.")
+    if options and isinstance(options, str) and learner.engine != "weka":
+        raise InputError(f"The options of {learner.id} must be a dict.")
+    if options and isinstance(options, Mapping) and learner.engine == "weka":
+        options = merged("", options)
     return replace(learner, options=merged(learner.options, options))
 
 
-def _with_options(learner: Learner, options: Options) -> Learner:
-    return replace(_described(_given(learner, options)), accepts=learner.accepts)
-
-
-def _with_pool(selector: Learner, pool: object) -> Learner:
-    """A selector is marked as a port if it can give a port's answers."""
-    entries = split_list(pool) if isinstance(pool, str) else pool
-    if not isinstance(entries, Sequence):
-        raise InputError(f"The pool of {selector.id} must list learners, such as [LDA, J48].")
-    ports = dict.fromkeys(member.port_of for member in map(resolve, entries) if member.port_of)
-    # A pipeline is given the selector's table as it is, and few can take categories or missing values.
-    composite = not any(hasattr(entry, "steps") for entry in entries)
-    port_of = f"{' and '.join(ports)}, in its pool" if ports else None
-    return replace(selector, composite=composite, port_of=port_of)
+def _from_row(row: Learner, options: Options | None) -> Learner:
+    """A row keeps what it declares that it takes. Only its estimator knows its members."""
+    if row.requires and find_spec(row.requires) is None:
+        raise InputError(
+            f"{row.id} needs the {row.requires} package. Install clinbridge with its `{row.requires}` extra."
+        )
+    if not options and (row.members or row.user_code or not row.prepares_inputs):
+        return row
+    described = _described(_given(row, options or {}))
+    multiclass = row.accepts.multiclass and described.accepts.multiclass
+    return (
+        described
+        if row.user_code
+        else replace(described, accepts=replace(row.accepts, multiclass=multiclass))
+    )
 
 
 def _described(learner: Learner) -> Learner:
+    """The learner with what its runtime says that it takes, and a Python one with its members."""
     from bridge.engines.client import describe
 
-    if learner.pooled and isinstance(learner.options, Mapping) and "pool" in learner.options:
-        learner = _with_pool(learner, learner.options["pool"])
-    try:
-        return replace(learner, accepts=describe(learner.spec("paper")))
-    except FitError as error:
-        raise InputError(f"Cannot use the learner {learner.id}: {error}") from error
+    with learner.checking():
+        if learner.engine != "python":
+            return replace(learner, accepts=describe(learner.spec(learner.protocol or "paper")))
+        from bridge.learners.inspection import Inspector
+
+        return Inspector(resolve, _OTHERS).inspect(learner)

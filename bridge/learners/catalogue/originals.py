@@ -27,4 +27,4 @@ def with_added_originals(rows: Sequence[Learner]) -> list[Learner]:
 
 
 def as_original(port: Learner, implementation: str) -> Learner:
-    return replace(port, implementation=implementation, port_of=None, title=f"{port.title}, added original")
+    return replace(port, implementation=implementation, imitates=None, title=f"{port.title}, added original")

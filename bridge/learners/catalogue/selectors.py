@@ -25,9 +25,8 @@ SELECTORS = tuple(
         "bridge.learners.selection.selector.DynamicSelector",
         ANYTHING,
         options={"method": method, "pool": DEFAULT_POOL, "random_state": None},
-        composite=True,
-        pooled=True,
-        holds_rows=True,
+        prepares_inputs=True,
+        keeps_rows=True,
         cost=0.3,
         growth=2,
     )

@@ -11,7 +11,7 @@ from bridge.learners.selection.region import Regions
 
 @dataclass(frozen=True, eq=False)
 class CompetenceScores:
-    """Each learner's record on a set of rows. ``recall`` is (classes, learners), the others (learners,).
+    """Each learner's scores on a set of rows. ``recall`` is (classes, learners), the others (learners,).
 
     ``error`` is Weka's mean absolute error, between the class probabilities and the 0/1 indicators.
     """
@@ -25,15 +25,17 @@ class CompetenceScores:
         """From truth (rows,), labels (rows, learners) and probabilities (rows, learners, classes)."""
         indicators = np.eye(probabilities.shape[2])[truth]
         correct = labels == truth[:, None]
-        recall = _share(indicators.T @ correct, indicators.sum(axis=0)[:, None])
+        recall = _proportion(indicators.T @ correct, indicators.sum(axis=0)[:, None])
         error = np.abs(probabilities - indicators[:, None, :]).mean(axis=(0, 2))
         # Rounded so that the order of summation cannot break a tie.
         return cls(correct.mean(axis=0), recall, error.round(12))
 
 
 @dataclass(frozen=True, eq=False)
-class Record:
-    """The validation rows' ``truth`` and ``labels`` (rows, learners), and the learners' standings."""
+class ValidationResults:
+    """The validation rows' ``truth`` and ``labels`` (rows, learners), and the learners' scores on those
+    and on their training rows.
+    """
 
     truth: Ints
     labels: Ints
@@ -50,6 +52,9 @@ class Record:
         return correct
 
 
+Record = ValidationResults
+
+
 @dataclass(frozen=True, eq=False)
 class Competence:
     """Local measures of shape (rows, learners), each worked out once and only if it is asked for.
@@ -57,13 +62,13 @@ class Competence:
     ``predicted`` holds the learners' labels for the new rows. Only the two forms of LCA need it.
     """
 
-    record: Record
+    record: ValidationResults
     regions: Regions
     predicted: Ints | None = None
 
     @cached_property
     def local_accuracy(self) -> Floats:
-        """OLA: the share of the region that a learner gets right (Woods, Kegelmeyer and Bowyer, 1997)."""
+        """OLA: a learner's accuracy in the region (Woods, Kegelmeyer and Bowyer, 1997)."""
         return self.regions.count(self.record.correct) / self.regions.sizes[:, None]
 
     @cached_property
@@ -81,12 +86,12 @@ class Competence:
     def class_accuracy(self) -> Floats:
         """LCA: accuracy on the region's rows whose true class is the one predicted; 0 if there are none."""
         assert self.predicted is not None
-        return _share(self._hits, np.take_along_axis(self._class_counts, self.predicted, axis=1))
+        return _proportion(self._hits, np.take_along_axis(self._class_counts, self.predicted, axis=1))
 
     @cached_property
     def class_precision(self) -> Floats:
         """Woods's LCA: accuracy on the region's rows that the learner gave the same label; 0 if none."""
-        return _share(self._hits, self._count_predicted(self._labelled))
+        return _proportion(self._hits, self._count_predicted(self._labelled))
 
     @cached_property
     def _class_counts(self) -> Floats:
@@ -107,5 +112,5 @@ class Competence:
         return np.take_along_axis(self.regions.count(marks), self.predicted[:, :, None], axis=2)[:, :, 0]
 
 
-def _share(part: Floats, whole: Floats) -> Floats:
+def _proportion(part: Floats, whole: Floats) -> Floats:
     return part / np.maximum(whole, 1)

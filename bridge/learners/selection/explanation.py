@@ -63,7 +63,7 @@ class Explainer:
         assert competence.predicted is not None
         names, pool = np.array(self.names), range(len(self.names))
         choice = choose(self.method, competence, pool)
-        lost_on = np.array([*choice.rules, POOL_ORDER], dtype=object)[np.sum(choice.standing, axis=0).T]
+        lost_on = np.array([*choice.rules, POOL_ORDER], dtype=object)[np.sum(choice.remaining, axis=0).T]
         lost_on[np.arange(len(points)), choice.learner] = None
         removes = "removal" in choice.rules
         decisions = zip(choice.learner, choice.deciding_rule, cases(competence, pool), strict=True)

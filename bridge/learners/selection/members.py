@@ -13,10 +13,11 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, indexable
 
 from bridge.arrays import Floats, Ints
+from bridge.engines.estimators import fit_estimator, seeded
 from bridge.errors import FitError, InputError
 from bridge.learners.catalogue.lookup import resolve
 from bridge.learners.classifier import Classifier
-from bridge.learners.learner import Learner, label_of
+from bridge.learners.learner import label_of
 from bridge.learners.options import split_list
 
 # Models that predict a row in about the time it takes to measure its distance to this many others.
@@ -77,12 +78,17 @@ class Member:
         return rows.table(as_given=not isinstance(self.estimator, Classifier))
 
 
-def unfitted_pool(pool: Any, seed: int) -> dict[str, Any]:
-    """An estimator for each entry, by a name of its own."""
+def pool_entries(pool: Any) -> Sequence[Any]:
+    """A pool as a list. It may be written as comma-separated text."""
     entries = split_list(pool) if isinstance(pool, str) else pool
     if not isinstance(entries, Sequence) or len(entries) < 2:
-        raise InputError("pool must list at least two learners to select from, such as ['LDA', 'J48'].")
-    named = [_unfitted(entry, seed) for entry in entries]
+        raise InputError("pool must list learners to select from, at least two, such as ['LDA', 'J48'].")
+    return entries
+
+
+def unfitted_pool(pool: Any, seed: int) -> dict[str, Any]:
+    """An estimator for each entry, by a name of its own."""
+    named = [_unfitted(entry, seed) for entry in pool_entries(pool)]
     uses = Counter(name for name, _ in named)
     return {name if uses[name] == 1 else f"{name} #{at}": each for at, (name, each) in enumerate(named, 1)}
 
@@ -90,10 +96,8 @@ def unfitted_pool(pool: Any, seed: int) -> dict[str, Any]:
 def fit_member(name: str, estimator: Any, rows: Rows, y: Any, groups: Any, classes: Any) -> Member:
     """Train ``estimator`` unless it is frozen. ``classes`` are the selector's."""
     try:
-        if isinstance(estimator, Classifier):
-            estimator.fit(rows.table(), y, groups=groups)
-        else:
-            estimator.fit(rows.table(as_given=True), y)
+        if not isinstance(estimator, FrozenEstimator):
+            fit_estimator(estimator, rows.table(as_given=not isinstance(estimator, Classifier)), y, groups)
     except FitError as error:
         raise FitError(f"{name}, in the pool, failed: {error}") from error
     codes = pd.Index(classes).get_indexer(estimator.classes_)
@@ -123,17 +127,12 @@ def _thawed(estimator: Any) -> Any:
 def _unfitted(entry: Any, seed: int) -> tuple[str, Any]:
     if isinstance(entry, FrozenEstimator):
         inner = entry.estimator
-        return _label(inner.learner_) if isinstance(inner, Classifier) else type(inner).__name__, entry
-    if isinstance(entry, Pipeline):
-        pipeline = clone(entry)
-        unset = (name for name, value in pipeline.get_params().items() if value is None)
-        pipeline.set_params(**{name: seed for name in unset if name.endswith("__random_state")})
-        return type(entry[-1]).__name__, pipeline
-    if isinstance(entry, Classifier):
-        return _label(entry.as_learner()), clone(entry)
+        if isinstance(inner, Classifier):
+            return inner.learner_.label, entry
+        return label_of(type(inner).__name__, resolve(inner).port_of), entry
     learner = resolve(entry)
-    return _label(learner), Classifier(learner, random_state=seed)
-
-
-def _label(learner: Learner) -> str:
-    return label_of(learner.id, learner.port_of)
+    if isinstance(entry, Pipeline):
+        return label_of(type(entry[-1]).__name__, learner.port_of), seeded(clone(entry), seed)
+    if isinstance(entry, Classifier):
+        return learner.label, seeded(clone(entry), seed)
+    return learner.label, Classifier(learner, protocol=learner.protocol or "sound", random_state=seed)

@@ -24,25 +24,25 @@ Rule = tuple[str, NDArray[Any]]
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """``standing[s]`` (pool, rows) marks the candidates that outlast ``rules[s]``."""
+    """``remaining[s]`` (pool, rows) marks the candidates that outlast ``rules[s]``."""
 
     rules: list[str]
-    standing: list[Bools]
+    remaining: list[Bools]
 
     @property
     def tied(self) -> Bools:
         """Shape (rows, pool): the learners that no rule tells apart."""
-        return self.standing[-1].T
+        return self.remaining[-1].T
 
     @property
     def learner(self) -> Ints:
         """Shape (rows,): the chosen learner's place in the pool."""
-        return np.asarray(self.standing[-1].argmax(axis=0))
+        return np.asarray(self.remaining[-1].argmax(axis=0))
 
     @property
     def deciding_rule(self) -> NDArray[np.str_]:
         """Shape (rows,): the first rule that left one candidate."""
-        undecided = sum(candidates.sum(axis=0) > 1 for candidates in self.standing)
+        undecided = sum(candidates.sum(axis=0) > 1 for candidates in self.remaining)
         return np.asarray(np.array([*self.rules, POOL_ORDER])[undecided])
 
 
@@ -88,23 +88,23 @@ def _rules(method: str, competence: Competence, pool: Sequence[int]) -> list[Rul
     if method == PRECISION:
         return [("local class precision", competence.class_precision)]
 
-    def criterion(rows: str, standing: CompetenceScores) -> Rule:
+    def criterion(rows: str, scores: CompetenceScores) -> Rule:
         if method.endswith("CA"):
-            return f"{rows} accuracy", standing.accuracy
-        return f"{rows} recall", standing.recall[competence.majority_class]
+            return f"{rows} accuracy", scores.accuracy
+        return f"{rows} recall", scores.recall[competence.majority_class]
 
     validation, training = competence.record.validation, competence.record.training
     # If removal leaves no learner, all tie on it and so all stay candidates.
-    shared = [("removal", competence.survives), criterion("validation", validation)]
+    common = [("removal", competence.survives), criterion("validation", validation)]
     second = [("validation MAE", -validation.error)]
     if method.startswith("A2"):
-        return shared + second
+        return common + second
     assert training is not None
     first = [criterion("training", training), ("training MAE", -training.error)]
     if method.startswith("A1"):
-        return shared + first
+        return common + first
     none_left = cases(competence, pool)[:, None] == 1
-    return shared + _only(first, none_left) + _only(second, ~none_left)
+    return common + _only(first, none_left) + _only(second, ~none_left)
 
 
 def _only(rules: list[Rule], rows: Bools) -> list[Rule]:
@@ -112,8 +112,8 @@ def _only(rules: list[Rule], rows: Bools) -> list[Rule]:
 
 
 def _narrow(rules: Sequence[Rule], pool: Sequence[int], n_rows: int) -> Choice:
-    standing = [np.ones((len(pool), n_rows), dtype=bool)]
+    remaining = [np.ones((len(pool), n_rows), dtype=bool)]
     for _, scores in rules:
-        contending = np.where(standing[-1], np.atleast_2d(scores).T[list(pool)], -np.inf)
-        standing.append(contending == contending.max(axis=0))
-    return Choice([name for name, _ in rules], standing[1:])
+        contending = np.where(remaining[-1], np.atleast_2d(scores).T[list(pool)], -np.inf)
+        remaining.append(contending == contending.max(axis=0))
+    return Choice([name for name, _ in rules], remaining[1:])

@@ -96,6 +96,6 @@ class Neighbours:
         squares, step = np.empty(len(asked)), max(1, CELLS // points.shape[1])
         for start in range(0, len(asked), step):
             pairs = slice(start, start + step)
-            gaps = points.take(asked[pairs], axis=0) - self._reference.take(found[pairs], axis=0)
-            squares[pairs] = np.einsum("ij,ij->i", gaps, gaps)
+            differences = points.take(asked[pairs], axis=0) - self._reference.take(found[pairs], axis=0)
+            squares[pairs] = np.einsum("ij,ij->i", differences, differences)
         return without_noise(np.sqrt(squares))

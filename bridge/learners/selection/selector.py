@@ -1,6 +1,6 @@
 """Dynamic classifier selection as a scikit-learn estimator."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from numbers import Real
 from typing import Any, Self
@@ -15,20 +15,21 @@ from bridge.engines.preparation import prepare
 from bridge.errors import InputError
 from bridge.learners.catalogue.selectors import DEFAULT_POOL
 from bridge.learners.encoding import encode
-from bridge.learners.estimator import TableClassifier, seed_of
-from bridge.learners.selection.competence import Competence, CompetenceScores, Record
+from bridge.learners.estimator import TableClassifier, group_codes, seed_of
+from bridge.learners.selection.competence import Competence, CompetenceScores, ValidationResults
 from bridge.learners.selection.explanation import Explainer, Explanation
 from bridge.learners.selection.members import (
     Member,
     Rows,
     answers,
     fit_member,
+    pool_entries,
     quicker_to_ask_all,
     unfitted_pool,
 )
 from bridge.learners.selection.methods import as_method, choose, needs_predictions, needs_training
 from bridge.learners.selection.region import DEFAULT_SIZE, RegionFinder, check_region, distance_columns
-from bridge.resampling.splits import stratified_folds
+from bridge.resampling.splits import spare_last_of_class, stratified_folds
 
 
 class DynamicSelector(TableClassifier):
@@ -36,21 +37,36 @@ class DynamicSelector(TableClassifier):
 
     Parameters
     ----------
-    pool
-        Learner ids or names, ``Classifier`` objects and scikit-learn estimators, in the order that
-        settles ties. A ``Pipeline`` gets X as it is. So does a ``FrozenEstimator``, which is not refitted.
-    method
+    pool : list of str or estimators, default=("SMO", "k-NN", "Weka-NB", "J48")
+        Two or more learners, in the order that settles ties: ids or names, ``Classifier`` objects and
+        scikit-learn estimators. A ``Pipeline`` gets X as it is. So does a ``FrozenEstimator``, which is
+        not refitted.
+    method : str, default="A3-CA"
         ``A1-CR``, ``A1-CA``, ``A2-CR``, ``A2-CA``, ``A3-CR``, ``A3-CA``, ``OLA``, ``LCA`` or
         ``LCA-precision``.
-    region, k
-        ``"adaptive"``: the rows within the adaptive radius, at most ``k`` unless that is None.
-        ``"knn"``: the ``k`` nearest.
-    validation_fraction
-        The share of rows held out for validation, unless ``fit`` is given some.
-    scale
+    region : {"adaptive", "knn"}, default="adaptive"
+        The region of competence: the validation rows within the adaptive radius, or the ``k`` nearest.
+    k : int or None, default=7
+        The size of a ``"knn"`` region, or the cap on an adaptive one. None lifts the cap.
+    validation_fraction : float, default=0.25
+        The proportion of rows held out for validation, unless ``fit`` is given some.
+    scale : bool, default=True
         Standardise numeric inputs on the training rows before measuring distances.
-    random_state
+    random_state : int, RandomState instance or None, default=1
         Seeds the held-out rows, and learners that have no seed of their own.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    n_features_in_ : int
+        The number of columns seen in ``fit``.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if they are all text.
+    members_ : list of Member
+        The fitted pool. Each has a ``name`` and an ``estimator``.
+    validation_rows_ : ndarray of shape (n_validation,)
+        The positions of the validation rows in X, or in ``X_val`` if that was given.
 
     Examples
     --------
@@ -79,15 +95,41 @@ class DynamicSelector(TableClassifier):
         self.scale = scale
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, groups: Any = None, *, X_val: Any = None, y_val: Any = None) -> Self:
-        """Train the pool on X (rows, columns) and y (rows,), less the rows held out for validation.
+    def member_learners(self) -> Sequence[Any]:
+        """The entries of the pool."""
+        return pool_entries(self.pool)
 
-        Rows of one of the ``groups`` are held out together. With ``X_val`` and ``y_val``, none are.
+    def fit(self, X: Any, y: Any, *, groups: Any = None, X_val: Any = None, y_val: Any = None) -> Self:
+        """Train the pool, and record how each learner does on the validation rows.
+
+        Parameters
+        ----------
+        X : data frame or array-like of shape (n_samples, n_features)
+            The inputs. A data frame may hold text, categories and missing values.
+        y : array-like of shape (n_samples,)
+            The class labels.
+        groups : array-like of shape (n_samples,), optional
+            Rows with the same value, such as one patient's, are held out together.
+        X_val, y_val : array-like, optional
+            Validation rows. With them, no row of X is held out.
+
+        Returns
+        -------
+        self : DynamicSelector
+
+        Raises
+        ------
+        InputError
+            If the data or a parameter cannot be used.
+        FitError
+            If a learner of the pool fails.
         """
         method, seed = as_method(self.method), seed_of(self.random_state)
         check_region(self.region, self.k)
         inputs, outcome = self._training_table(X, y)
-        training, units = Rows.of(X, inputs), _group_codes(groups, outcome)
+        training, units = Rows.of(X, inputs), group_codes(groups, outcome)
+        # The held-out groups follow from the order of the rows, not from what the groups are called.
+        units = None if units is None else pd.factorize(units)[0]
         pool = unfitted_pool(self.pool, seed)
         if X_val is None and y_val is None:
             if any(isinstance(estimator, FrozenEstimator) for estimator in pool.values()):
@@ -110,12 +152,14 @@ class DynamicSelector(TableClassifier):
             if needs_training(method)
             else None
         )
-        self.record_ = Record(truth, labels, CompetenceScores.of(truth, labels, probabilities), trained)
+        self.record_ = ValidationResults(
+            truth, labels, CompetenceScores.of(truth, labels, probabilities), trained
+        )
         self.finder_ = RegionFinder(self._points(validation), self.region, self.k)
         return self
 
     def predict(self, X: Any) -> Any:
-        """The chosen learners' own labels, shape (rows,)."""
+        """The chosen learners' own labels, of shape (n_samples,)."""
         rows = Rows.of(X, self._new_table(X))
         if needs_predictions(self.method_) or quicker_to_ask_all(self.members_, len(self.record_.truth)):
             predicted = self._labels(rows)
@@ -125,16 +169,16 @@ class DynamicSelector(TableClassifier):
             labels[disputed] = predicted[disputed, self._choose(rows.take(disputed), predicted[disputed])]
         else:
             labels = np.empty(len(rows.positions), dtype=int)
-            for member, share in self._shares(rows):
-                labels[share.positions] = member.labels(share)
+            for member, chosen in self._assignments(rows):
+                labels[chosen.positions] = member.labels(chosen)
         return self.classes_[labels]
 
     def predict_proba(self, X: Any) -> Floats:
-        """The chosen learners' probabilities, shape (rows, classes)."""
+        """The chosen learners' probabilities, of shape (n_samples, n_classes)."""
         rows = Rows.of(X, self._new_table(X))
         probabilities = np.empty((len(rows.positions), len(self.classes_)))
-        for member, share in self._shares(rows):
-            probabilities[share.positions] = member.answer(share)[1]
+        for member, chosen in self._assignments(rows):
+            probabilities[chosen.positions] = member.answer(chosen)[1]
         return probabilities
 
     def explain(self, X: Any) -> list[Explanation]:
@@ -145,7 +189,7 @@ class DynamicSelector(TableClassifier):
         places = (self.validation_rows_, self.finder_.validation)
         return Explainer(self.method_, names, self.classes_, *places).explain(competence, points)
 
-    def _shares(self, rows: Rows) -> Iterator[tuple[Member, Rows]]:
+    def _assignments(self, rows: Rows) -> Iterator[tuple[Member, Rows]]:
         """Each learner with the rows that it is chosen for, so that it need not be asked about others."""
         chosen = self._choose(rows, self._labels(rows) if needs_predictions(self.method_) else None)
         for place in np.unique(chosen):
@@ -177,25 +221,14 @@ class DynamicSelector(TableClassifier):
         return Rows.of(X_val, inputs), truth
 
 
-def _group_codes(groups: Any, outcome: Ints) -> Ints | None:
-    if groups is None:
-        return None
-    check_consistent_length(groups, outcome)
-    codes: Ints = pd.factorize(column_or_1d(groups))[0]
-    if (codes < 0).any():
-        raise InputError("groups holds missing values. Give each such row a group of its own.")
-    return codes
-
-
 def _hold_out(outcome: Ints, groups: Ints | None, fraction: float, seed: int) -> Bools:
-    """Mark a stratified share of whole groups, but never the last of a class."""
+    """Mark a stratified proportion of whole groups, but never the last of a class."""
     if not (isinstance(fraction, Real) and 0.05 <= fraction <= 0.95):
         raise InputError(f"validation_fraction must lie between 0.05 and 0.95, not {fraction!r}.")
-    share = Fraction(float(fraction)).limit_denominator(20)
-    folds = [fold for fold in stratified_folds(outcome, groups, share.denominator, seed) if len(fold)]
-    held = np.isin(np.arange(len(outcome)), np.concatenate(folds[: share.numerator]))
-    units = np.arange(len(outcome)) if groups is None else groups
-    held &= ~np.isin(units, units[~np.isin(outcome, outcome[~held])])
+    ratio = Fraction(float(fraction)).limit_denominator(20)
+    folds = [fold for fold in stratified_folds(outcome, groups, ratio.denominator, seed) if len(fold)]
+    rows = spare_last_of_class(np.concatenate(folds[: ratio.numerator]), outcome, groups)
+    held = np.isin(np.arange(len(outcome)), rows)
     if not held.any():
         noun = "rows" if groups is None else "groups"
         raise InputError(f"There are too few {noun} to hold some out for validation. Give X_val and y_val.")

@@ -113,4 +113,4 @@ def _built(learner: Learner) -> Any:
 
 def _kept_for_this_call(learner: Learner) -> Learner:
     """A user's class may change between calls, but its fits hold from one round of seeds to the next."""
-    return learner if learner.reusable else replace(learner, reusable=True, salt=uuid.uuid4().hex)
+    return learner if learner.reusable else replace(learner, salt=uuid.uuid4().hex)

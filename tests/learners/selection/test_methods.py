@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bridge.learners.catalogue.selectors import METHODS
-from bridge.learners.selection.competence import Competence, CompetenceScores, Record
+from bridge.learners.selection.competence import Competence, CompetenceScores, ValidationResults
 from bridge.learners.selection.grid import baseline_hits, selected_labels, tie_vote_labels, vote
 from bridge.learners.selection.methods import PRECISION, cases, choose
 from bridge.learners.selection.region import Regions
@@ -22,7 +22,7 @@ def answers(*learners):
 
 
 def competence_of(validation, training, inside, predicted=None):
-    record = Record(*validation[:2], CompetenceScores.of(*validation), CompetenceScores.of(*training))
+    record = ValidationResults(*validation[:2], CompetenceScores.of(*validation), CompetenceScores.of(*training))
     return Competence(record, Regions.of(inside), predicted)
 
 
