@@ -169,6 +169,8 @@ def _weighted(table: TrainingData, sample_weight: Any) -> TrainingData:
     if weights.ndim != 1 or (weights < 0).any() or not weights.any():
         raise InputError("sample_weight must hold one weight for each row: none negative, and not all zero.")
     check_consistent_length(table.outcome, weights)
+    if len(np.unique(table.outcome[weights > 0])) < 2:
+        raise InputError("sample_weight leaves one class only. A classifier needs at least two.")
     # Bagging passes a resample as counts to any estimator whose fit has this parameter.
     if (weights % 1 == 0).all() and weights.sum() <= len(weights):
         return table.take(np.repeat(np.arange(len(weights)), weights.astype(int)))

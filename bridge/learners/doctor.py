@@ -23,14 +23,45 @@ TRIALS: tuple[tuple[Engine, str, tuple[str, ...]], ...] = (
 
 
 def setup(prefix: Path | str | None = None) -> Path:
-    """Install R, Java and H2O, into the cache or ``prefix``, and compile our Java. Returns the prefix."""
+    """Install R, Java and H2O, and compile our Java.
+
+    Parameters
+    ----------
+    prefix : path, optional
+        Where to install them. By default, the user's cache folder.
+
+    Returns
+    -------
+    Path
+        The folder that holds the toolchain.
+
+    Raises
+    ------
+    ToolchainError
+        If a package cannot be downloaded or installed.
+
+    Examples
+    --------
+    >>> prefix = setup()  # doctest: +SKIP
+    """
     tools = toolchain.ensure() if prefix is None else toolchain.set_up(Path(prefix).absolute())
     java.compiled(tools)
     return tools.prefix
 
 
 def doctor() -> pd.DataFrame:
-    """One row per check: ``check``, ``ok`` and ``detail``. Nothing is installed."""
+    """Check that the toolchain is there and that every engine fits. Nothing is installed.
+
+    Returns
+    -------
+    DataFrame
+        One row for each check, with the columns ``check``, ``ok`` and ``detail``.
+
+    Examples
+    --------
+    >>> doctor()["ok"].all()  # doctest: +SKIP
+    np.True_
+    """
     try:
         tools = toolchain.find()
         found = str(tools.prefix) if tools else "not installed; run `clinbridge setup`"

@@ -30,6 +30,8 @@ from bridge.engines.typed_table import (
 from bridge.engines.user_code import working_folder_importable
 from bridge.errors import FitError
 
+__all__ = ["PythonAdapter", "accepts_of", "build_estimator"]
+
 # The fitted estimator and what it takes: an array (False), an anonymous frame (True) or the user's terms.
 Fitted = tuple[Any, Any]
 # How scikit-learn refuses text, missing values or labels.
@@ -72,7 +74,7 @@ class PythonAdapter:
                 if isinstance(layout, bool) or "fields" not in layout:
                     raise
             fields = _imputing_refused(estimator, layout["fields"], inputs.values)
-            return _predict(estimator, {**layout, "fields": fields}, inputs)
+            return _predict(estimator, Layout(fields=fields, labels=_labels(layout)), inputs)
 
     def dump(self, model: Fitted) -> bytes:
         return bytes(cloudpickle.dumps(model))

@@ -26,11 +26,46 @@ KNOWN_CLASSES = {
 PORTS = {row.id: row for row in BENCHMARK if row.port_of}
 
 
-def add(file: Path | str, replaces: str | None = None, weka_class: str | None = None) -> dict[str, str]:
-    """Add a jar, or an R source package. Returns the ports that its originals now replace.
+def add(
+    file: Path | str | None = None,
+    replaces: str | None = None,
+    weka_class: str | None = None,
+    *,
+    reset: bool = False,
+) -> dict[str, str]:
+    """Add a Weka jar or an R source package, and with it any original of one of our ports.
 
     Each original must first pass a trial fit. If one does not, nothing is changed.
+
+    Parameters
+    ----------
+    file : path, optional
+        The jar, or the R package as a folder or ``.tar.gz``.
+    replaces, weka_class : str, optional
+        The id of a port, and the class in the jar that is its original. Only CDT needs them.
+    reset : bool, default=False
+        Instead of adding a file, remove all that was added and go back to the ports.
+
+    Returns
+    -------
+    dict of str to str
+        The implementation that each replaced port's id now stands for.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be installed, or an original in it does not run.
+
+    Examples
+    --------
+    >>> add("simpleCART.jar")  # doctest: +SKIP
+    {'CART': 'weka.classifiers.trees.SimpleCart'}
     """
+    if reset == (file is not None):
+        raise InputError("Name a file to add, or give --reset.")
+    if file is None:
+        remove_added()
+        return {}
     file = Path(file)
     if not file.exists():
         raise InputError(f"There is no file {file}.")

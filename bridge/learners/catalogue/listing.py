@@ -22,7 +22,19 @@ def describe_rows(rows: Iterable[Learner]) -> list[tuple[str, ...]]:
 
 
 def list_learners() -> "pd.DataFrame":
-    """Every learner with an id. ``match`` says how sure it is that the benchmark study used it."""
+    """List every learner that has an id.
+
+    Returns
+    -------
+    DataFrame
+        One row for each, with the columns ``id``, ``learner``, ``family``, ``engine``, ``implementation``,
+        ``kind``, ``takes`` and ``match``. The last says how sure it is that the benchmark study used it.
+
+    Examples
+    --------
+    >>> list_learners().set_index("id").loc["RF", "implementation"]
+    'classif.randomForest'
+    """
     import pandas as pd
 
     return pd.DataFrame(describe_rows(catalogue()), columns=list(HEADINGS))

@@ -151,12 +151,13 @@ def _from_row(row: Learner, options: Options | None) -> Learner:
     if not options and (row.members or row.user_code or not row.prepares_inputs):
         return row
     described = _described(_given(row, options or {}))
-    multiclass = row.accepts.multiclass and described.accepts.multiclass
-    return (
-        described
-        if row.user_code
-        else replace(described, accepts=replace(row.accepts, multiclass=multiclass))
-    )
+    if row.user_code:
+        return described
+    # Options and members can only narrow that.
+    accepts = replace(row.accepts, multiclass=row.accepts.multiclass and described.accepts.multiclass)
+    if row.engine != "python" or described.members:
+        accepts = replace(accepts, missing=accepts.missing and described.accepts.missing)
+    return replace(described, accepts=accepts)
 
 
 def _described(learner: Learner) -> Learner:
