@@ -57,8 +57,8 @@ class Model:
         if spec.columns and columns:
             names = prepared_names(spec.columns, columns)
             spec = replace(spec, inputs=spec.columns, sources=prepared_sources(columns), columns=names)
-        table = replace(table, inputs=inputs, outcome=outcome, n_classes=len(present))
-        native = adapter.fit(spec, table, seed if spec.seed is None else spec.seed)
+        prepared = replace(table, inputs=inputs, outcome=outcome, n_classes=len(present))
+        native = adapter.fit(spec, prepared, seed if spec.seed is None else spec.seed)
         return cls(adapter, native, columns, present.tolist(), table.n_classes, spec.missing == "drop")
 
     def predict(self, inputs: Matrix, rows: Ints) -> Prediction:
