@@ -72,6 +72,13 @@ def parts_of(estimator: Any) -> Iterator[Any]:
         yield from parts_of(child)
 
 
+def grids_of(estimator: Any) -> Iterator[Mapping[str, Any]]:
+    """The candidate values of a search, by parameter."""
+    given = parameters_of(estimator)
+    grids = given.get("param_grid") or given.get("param_distributions") or []
+    yield from [grids] if isinstance(grids, Mapping) else grids
+
+
 def parameters_named(estimator: Any, name: str) -> dict[str, Any]:
     """The parameters called ``name`` at any depth, by the keys that ``set_params`` takes."""
     found = parameters_of(estimator, deep=True)
@@ -152,6 +159,12 @@ def _fix_splits(estimator: Any, X: Any, y: Any, groups: Ints) -> None:
 
 def _route_groups(estimator: Any, groups: Ints) -> bool:
     """Let the estimators within it split by group. False if none would, or the groups cannot reach them."""
+    for grid in (grid for part in parts_of(estimator) for grid in grids_of(part)):
+        # A candidate with another splitter or estimator would fail on groups that it has no use for.
+        if any(key.rpartition("__")[2] == "cv" for key in grid) or any(
+            map(is_estimator, nested_values(grid))
+        ):
+            return False
     for part in parts_of(estimator):
         if (splitter := _group_splitter(part, groups)) is not None:
             written = part.get_params()["cv"]

@@ -1,11 +1,11 @@
 """What an estimator declares about the table that it is to be given. docs/learners.md states these rules."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from sklearn.utils import get_tags
 
-from bridge.engines.estimators import children_of, is_fitted, nested_values, parameters_of, parts_of
+from bridge.engines.estimators import children_of, grids_of, is_fitted, nested_values, parameters_of, parts_of
 
 # Parameters of scikit-learn, XGBoost, LightGBM and CatBoost that refer to columns, or to classes.
 COLUMN_PARAMETERS = frozenset(
@@ -60,13 +60,6 @@ def takes_missing_values(estimator: Any) -> bool:
         return True
     children = children_of(estimator)
     return bool(children) and all(map(takes_missing_values, children))
-
-
-def grids_of(estimator: Any) -> Iterator[Mapping[str, Any]]:
-    """The candidate values of a search, by parameter."""
-    given = parameters_of(estimator)
-    grids = given.get("param_grid") or given.get("param_distributions") or []
-    yield from [grids] if isinstance(grids, Mapping) else grids
 
 
 def _set_parameters(estimator: Any) -> Iterator[str]:

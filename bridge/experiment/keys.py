@@ -45,8 +45,7 @@ def learner_key(
             "revision": learner.revision,
             "engine": fingerprint(learner.engine),
             "members": [
-                learner_key(member, protocol, dataset, fingerprint, salt)
-                for member in getattr(learner, "members", ())
+                learner_key(member, protocol, dataset, fingerprint, salt) for member in learner.members
             ],
             "salt": learner.salt if learner.reusable else salt or uuid.uuid4().hex,
         }

@@ -19,6 +19,7 @@ _OURS = re.compile(
             r"skipped: [\d,]+ training rows need about \d+ GB of memory, and there is \d+ GB in all",
             r"the (complete )?training rows hold (one|no) class only",
             r"this learner takes two classes, and there are \d+",
+            r"the learner was fitted with other classes than the table has",
             r"every input is constant in the training rows",
             r"the learner gave scores of shape \([\d, ]*\), not \(\d+, \d+\)",
             r"the learner gave (NaN or infinite scores|no known class) for \d+ of \d+ rows",
@@ -34,6 +35,10 @@ _CAUSES = {
     r"constant within groups": "an input is constant within the classes",
     r"\bsingular\b|rank deficien": "a singular matrix",
     r"(not|failed to) converge": "no convergence",
+    r"could not convert string to float": "a category reached a step that takes only numbers",
+    r"Found unknown categories": "its encoder met a category that the training rows lack",
+    r"not columns of the dataframe|not a column of the dataframe": "it names a column that is no input",
+    r"no candidate of its search could be scored": "no candidate of its search could be scored",
     r"contains NaN": "missing values",
     r"Negative values in data": "negative values",
 }

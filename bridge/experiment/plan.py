@@ -6,7 +6,7 @@ from functools import cache
 
 from bridge.data.dataset import Dataset
 from bridge.digests import digest
-from bridge.engines.records import ENGINES, Engine, Spec, TrainingData
+from bridge.engines.records import Engine, Spec, TrainingData
 from bridge.engines.versions import fingerprint
 from bridge.errors import InputError
 from bridge.experiment.keys import learner_key, rows_key, table_key
@@ -55,7 +55,7 @@ class Job:
 
 def engines_of(learners: Sequence[Learner]) -> set[Engine]:
     """The engines that these learners may use."""
-    return {engine for learner in learners for engine in (ENGINES if learner.pooled else [learner.engine])}
+    return {engine for learner in learners for engine in learner.engines}
 
 
 def plan_jobs(

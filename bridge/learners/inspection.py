@@ -14,7 +14,7 @@ from sklearn.frozen import FrozenEstimator
 
 from bridge.engines import needs
 from bridge.engines.adapters.python import accepts_of
-from bridge.engines.estimators import build_estimator, children_of, parameters_of
+from bridge.engines.estimators import build_estimator, children_of, grids_of, parameters_of
 from bridge.engines.user_code import import_object
 from bridge.learners.learner import Learner
 
@@ -88,7 +88,7 @@ def _candidates(search: Any) -> list[Any]:
     base = parameters_of(search).get("estimator")
     choices = [
         {name: value}
-        for grid in needs.grids_of(search)
+        for grid in grids_of(search)
         for name, values in grid.items()
         if name.rpartition("__")[2] in ("learner", "pool") and name in parameters_of(base, deep=True)
         for value in values

@@ -166,10 +166,6 @@ class Learner:
     def composite(self) -> bool:
         return self.prepares_inputs
 
-    @property
-    def pooled(self) -> bool:
-        return bool(self.members)
-
     def like(self, row: "Learner") -> "Learner":
         """This learner, with what the catalogue's ``row`` for its implementation knows of that."""
         return replace(self, imitates=row.imitates, keeps_rows=row.keeps_rows, pair_bytes=row.pair_bytes)

@@ -185,7 +185,7 @@ def test_a_longer_time_limit_tries_again(tmp_path):
 
 def test_a_worker_that_died_while_idle_costs_no_fit(tmp_path):
     with POOL.lease(Runtime.of("weka")) as worker:
-        os.kill(worker.call("pid"), signal.SIGKILL)
+        os.kill(worker.pid, signal.SIGKILL)
     while worker.alive:
         time.sleep(0.01)
     assert run(tmp_path, "J48").failures == []

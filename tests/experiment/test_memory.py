@@ -22,7 +22,7 @@ def test_a_workers_memory_stays_flat(name):
         for _ in range(fits):
             client.evaluate("flat", table, spec, 1, train, test)
         with POOL.lease(Runtime.of(spec.engine)) as worker:
-            return psutil.Process(worker.call("pid")).memory_info().rss / 1e6
+            return psutil.Process(worker.pid).memory_info().rss / 1e6
 
     warm = megabytes_after(300)
     assert megabytes_after(FITS) - warm < 80

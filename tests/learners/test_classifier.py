@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
+from sklearn.ensemble import BaggingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from bridge import Classifier
+from bridge import Classifier, DynamicSelector, InputError
 from bridge.engines.workers.pool import POOL
 from tests.tables import blobs
 
@@ -99,3 +100,46 @@ def test_a_pipeline_can_pick_columns_by_name():
     pipeline = make_pipeline(make_column_transformer((StandardScaler(), ["x2"])), LogisticRegression())
     ours = Classifier(pipeline, protocol="paper").fit(X.assign(x0=1), y)
     np.testing.assert_allclose(ours.predict_proba(X), pipeline.fit(X, y).predict_proba(X))
+
+
+@pytest.mark.parametrize(
+    ("learner", "options", "name", "values", "written"),
+    [
+        ("rpart", {"minsplit": 4}, "cp", [0.9, 0.001], "rpart(minsplit=4, cp=0.001)"),
+        ("J48", "-U -M 9", "M", [70, 3], "J48(-U -M 3)"),
+        ("k-NN", None, "-K", [119, 5], "k-NN(-K 5)"),
+    ],
+)
+def test_a_search_reaches_one_option_and_keeps_the_others(learner, options, name, values, written):
+    X, y = blobs(gap=1)
+    base = Classifier(learner, options=options)
+    search = GridSearchCV(base, {f"options__{name}": values}, cv=2, scoring="roc_auc", error_score="raise")
+    np.testing.assert_array_equal(
+        search.fit(X, y).predict_proba(X), Classifier(written).fit(X, y).predict_proba(X)
+    )
+    assert base.options == options
+
+
+@pytest.mark.parametrize("learner", ["rpart", "J48", "GLM", "py:sklearn.naive_bayes.GaussianNB"])
+def test_the_third_argument_is_the_weights(learner):
+    X, y = blobs(gap=0.3)
+    plain, weighted = (Classifier(learner).fit(X, y, weights) for weights in (None, np.where(y, 9.5, 1)))
+    assert weighted.predict_proba(X)[:, 1].mean() > plain.predict_proba(X)[:, 1].mean() + 0.1
+
+
+def test_weights_are_refused_where_they_would_be_ignored():
+    X, y = blobs()
+    with pytest.raises(InputError, match="LDA takes no case weights"):
+        Classifier("LDA").fit(X, y, np.where(y, 5, 1))
+    with pytest.raises(InputError, match="none negative"):
+        Classifier("J48").fit(X, y, np.where(y, -1, 1))
+    with pytest.raises(TypeError, match="positional"):
+        DynamicSelector().fit(X, y, np.where(y, 5, 1))
+
+
+def test_a_learner_without_weights_can_be_bagged():
+    X, y = blobs(gap=1)
+    bag = BaggingClassifier(Classifier("LDA"), n_estimators=1, random_state=0).fit(X, y)
+    (rows,) = bag.estimators_samples_
+    expected = Classifier("LDA").fit(X.iloc[rows], y[rows]).predict_proba(X)
+    np.testing.assert_allclose(bag.predict_proba(X), expected)
