@@ -1,4 +1,4 @@
-# Any Debian or Ubuntu base with glibc 2.28 or later serves.
+# Any Debian or Ubuntu base whose own Python is 3.10 or later serves.
 ARG BASE=debian:bookworm-slim
 
 # R, the JDK, H2O and Python. Only the pins and their installer can make this stage run again.
@@ -51,7 +51,7 @@ ENV PATH=/opt/venv/bin:$PATH \
 COPY --from=package /tmp/wheel /opt/wheel
 RUN pip install --no-cache-dir --no-index --no-deps /opt/wheel/*.whl \
  && clinbridge setup \
- && useradd --uid 1000 --no-create-home --home-dir /tmp clinbridge \
+ && useradd --non-unique --uid 1000 --no-create-home --home-dir /tmp clinbridge \
  && install --directory --mode 1777 /work /opt/cache/datasets
 USER clinbridge
 WORKDIR /work
