@@ -58,7 +58,7 @@ sae_slope <- function(layer, output) {
   )
 }
 
-# The share of each layer's inputs that training silences.
+# The proportion of each layer's inputs that training silences.
 sae_dropout <- function(layers, settings) {
   c(settings$visible_dropout, rep(settings$hidden_dropout, length(layers) - 1))
 }

@@ -8,7 +8,7 @@ for (rows in c(250, 200, 40)) {
   show(paste0("batches", rows), unlist(lapply(sae_batches(rows, 100), range)))
 }
 
-# The largest gap between the first layer's gradient and central differences of the loss.
+# The largest difference between the first layer's gradient and central differences of the loss.
 gradient_gap <- function(activation, output) {
   x <- matrix(rnorm(15, sd = 5), 5)
   target <- diag(2)[c(1, 2, 2, 1, 2), ]

@@ -69,8 +69,8 @@ def test_groups_cover_every_attribute(probe, attributes, design, sizes):
 
 def test_axes_come_from_half_the_rows_of_some_classes(probe, tmp_path):
     rows = write_arff(tmp_path / "rows.arff", table("a" * 11 + "b" * 20, x=range(31)))
-    shares = {size: count / 2000 for size, count in Counter(probe("subsamples", rows)).items()}
-    assert shares == pytest.approx({5: 3 / 8, 10: 3 / 8, 15: 1 / 4}, abs=0.035)
+    proportions = {size: count / 2000 for size, count in Counter(probe("subsamples", rows)).items()}
+    assert proportions == pytest.approx({5: 3 / 8, 10: 3 / 8, 15: 1 / 4}, abs=0.035)
 
 
 def test_rotation_finds_a_slanted_boundary(fit):

@@ -12,7 +12,7 @@ from tests.tables import blobs
 
 @pytest.fixture(scope="module")
 def shown(toolchain):
-    command = [toolchain.rscript, Path(__file__).with_name("saednn_examples.R"), sources("r") / "saednn.R"]
+    command = ["Rscript", Path(__file__).with_name("saednn_examples.R"), sources("r") / "saednn.R"]
     output = subprocess.check_output(command, env=toolchain.environment(), text=True)
     return {name: list(map(float, values)) for name, *values in map(str.split, output.splitlines())}
 

@@ -8,7 +8,7 @@ import weka.core.Utils;
 /**
  * Grows a tree and prunes it to the size that cross-validation picks (Breiman et al. 1984).
  *
- * @param fraction the share of the rows that the cross-validation uses
+ * @param fraction the proportion of the rows that the cross-validation uses
  * @param oneStandardError whether to take the smallest tree within a standard error of the best
  */
 record CostComplexity(int folds, int seed, double fraction, boolean oneStandardError) {

@@ -50,11 +50,11 @@ record CredalSplitter(UpperEntropy entropy, double minBranch, int maxDepth)
     if (Arrays.stream(counts).allMatch(branch -> Utils.sum(branch) == 0)) {
       return null;
     }
-    double[] shares = Tree.shares(counts);
+    double[] proportions = Tree.proportions(counts);
     double[] missing = sample.missingCounts(split.attribute());
     for (int branch = 0; branch < counts.length; branch++) {
       for (int c = 0; c < missing.length; c++) {
-        counts[branch][c] += shares[branch] * missing[c];
+        counts[branch][c] += proportions[branch] * missing[c];
       }
     }
     return counts;

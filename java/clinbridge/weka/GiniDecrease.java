@@ -35,11 +35,11 @@ final class GiniDecrease implements ToDoubleBiFunction<double[], double[]> {
         - rightWeight / weight * impurity(right, rightShare, rightWeight);
   }
 
-  private double impurity(double[] known, double shareOfMissing, double total) {
+  private double impurity(double[] known, double proportionOfMissing, double total) {
     double squares = 0;
     for (int c = 0; c < known.length; c++) {
-      double share = (known[c] + shareOfMissing * missing[c]) / total;
-      squares += share * share;
+      double proportion = (known[c] + proportionOfMissing * missing[c]) / total;
+      squares += proportion * proportion;
     }
     return 1 - squares;
   }

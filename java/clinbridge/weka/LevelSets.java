@@ -56,7 +56,7 @@ final class LevelSets {
     return Arrays.stream(initial).mapToDouble(level -> level[0] / Utils.sum(level)).toArray();
   }
 
-  /** By level: its class shares on their first principal axis (Coppersmith et al. 1999). */
+  /** By level: its class proportions on their first principal axis (Coppersmith et al. 1999). */
   private double[] principalScores() {
     int numClasses = sample.table.numClasses;
     double[] overall = total(i -> true);

@@ -24,7 +24,10 @@ final class Node implements Serializable {
 
   int[] children;
 
-  /** The proportions in which a row with a missing value is divided among the children. */
+  /**
+   * The proportions in which a row with a missing value is divided among the children. Saved models
+   * hold the field under this name.
+   */
   double[] shares;
 
   Node(int parent, int branch, int depth, double[] counts) {

@@ -129,10 +129,10 @@ final class Sample {
     return known;
   }
 
-  /** One sample for each branch. Rows that lack the attribute are divided by {@code shares}. */
-  Sample[] divide(Split split, double[] shares) {
+  /** One sample for each branch. Rows that lack the attribute are divided in these proportions. */
+  Sample[] divide(Split split, double[] proportions) {
     int[] branches = scratch.branches;
-    int[] sizes = new int[shares.length];
+    int[] sizes = new int[proportions.length];
     int lacking = 0;
     for (int row : rows) {
       branches[row] = split.branchOf(table.columns[split.attribute()][row]);
@@ -142,26 +142,26 @@ final class Sample {
         sizes[branches[row]]++;
       }
     }
-    for (int branch = 0; branch < shares.length; branch++) {
-      sizes[branch] += shares[branch] > 0 ? lacking : 0;
+    for (int branch = 0; branch < proportions.length; branch++) {
+      sizes[branch] += proportions[branch] > 0 ? lacking : 0;
     }
-    int[][][] orders = new int[shares.length][sorted.length][];
+    int[][][] orders = new int[proportions.length][sorted.length][];
     for (int attribute = 0; attribute < sorted.length; attribute++) {
       if (sorted[attribute] != null) {
-        int[][] dealt = deal(sorted[attribute], shares, sizes);
-        for (int branch = 0; branch < shares.length; branch++) {
+        int[][] dealt = deal(sorted[attribute], proportions, sizes);
+        for (int branch = 0; branch < proportions.length; branch++) {
           orders[branch][attribute] = dealt[branch];
         }
       }
     }
     double[] current = weightsByRow();
-    int[][] members = deal(rows, shares, sizes);
-    Sample[] parts = new Sample[shares.length];
-    for (int branch = 0; branch < shares.length; branch++) {
-      double share = shares[branch];
+    int[][] members = deal(rows, proportions, sizes);
+    Sample[] parts = new Sample[proportions.length];
+    for (int branch = 0; branch < proportions.length; branch++) {
+      double proportion = proportions[branch];
       double[] carried =
           Arrays.stream(members[branch])
-              .mapToDouble(row -> current[row] * (branches[row] == Split.MISSING ? share : 1))
+              .mapToDouble(row -> current[row] * (branches[row] == Split.MISSING ? proportion : 1))
               .toArray();
       parts[branch] = new Sample(table, members[branch], carried, orders[branch], scratch);
     }
@@ -169,7 +169,7 @@ final class Sample {
   }
 
   /** Deals rows to the branches noted in the scratch space, keeping their order. */
-  private int[][] deal(int[] order, double[] shares, int[] sizes) {
+  private int[][] deal(int[] order, double[] proportions, int[] sizes) {
     int[][] dealt = new int[sizes.length][];
     Arrays.setAll(dealt, branch -> new int[sizes[branch]]);
     int[] filled = new int[sizes.length];
@@ -180,7 +180,7 @@ final class Sample {
         continue;
       }
       for (int each = 0; each < sizes.length; each++) {
-        if (shares[each] > 0) {
+        if (proportions[each] > 0) {
           dealt[each][filled[each]++] = row;
         }
       }

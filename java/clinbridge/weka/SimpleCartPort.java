@@ -105,7 +105,7 @@ public class SimpleCartPort extends TreeLearner {
 
   @OptionMetadata(
       displayName = "sizePer",
-      description = "Share of the rows that the pruning cross-validation uses (default 1).",
+      description = "Proportion of the rows that the pruning cross-validation uses (default 1).",
       commandLineParamName = "C",
       commandLineParamSynopsis = "-C <num>",
       displayOrder = 6)

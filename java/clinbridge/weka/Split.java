@@ -9,6 +9,9 @@ import weka.core.Utils;
 /** A test of one attribute: a threshold if it is numeric, or else a branch for each level. */
 record Split(int attribute, int branches, double threshold, int[] branchOfLevel)
     implements Serializable {
+  // The value that Java gives a record, and so the one in saved models.
+  private static final long serialVersionUID = 0L;
+
   static final int MISSING = -1;
 
   /** A split and how good it is; more is better. */

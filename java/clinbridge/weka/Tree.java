@@ -46,7 +46,7 @@ final class Tree implements Serializable {
       int position = append(nodes, node);
       node.split = sample.isPure() ? null : splitter.choose(sample, node.depth);
       if (!node.isLeaf()) {
-        node.shares = shares(sample.knownCounts(node.split));
+        node.shares = proportions(sample.knownCounts(node.split));
         node.children = new int[node.shares.length];
         Sample[] parts = sample.divide(node.split, node.shares);
         for (int branch = parts.length - 1; branch >= 0; branch--) {
@@ -57,8 +57,8 @@ final class Tree implements Serializable {
     return new Tree(nodes);
   }
 
-  /** Each branch's share of the weight in a table of branches by classes. */
-  static double[] shares(double[][] counts) {
+  /** Each branch's proportion of the weight in a table of branches by classes. */
+  static double[] proportions(double[][] counts) {
     double[] weights = Arrays.stream(counts).mapToDouble(Utils::sum).toArray();
     Utils.normalize(weights);
     return weights;
@@ -135,7 +135,7 @@ final class Tree implements Serializable {
             }
           }
         });
-    // Rounding in a mix of several leaves can otherwise give a share just above 1.
+    // Rounding in a mix of several leaves can otherwise give a proportion just above 1.
     Arrays.setAll(mixed, c -> Math.min(mixed[c], 1));
     return mixed;
   }

@@ -15,8 +15,8 @@ record UpperEntropy(double s) {
     double level = level(counts, total);
     double entropy = 0;
     for (double count : counts) {
-      double share = Math.max(count, level) / total;
-      entropy -= share > 0 ? share * Math.log(share) : 0;
+      double proportion = Math.max(count, level) / total;
+      entropy -= proportion > 0 ? proportion * Math.log(proportion) : 0;
     }
     return entropy / LOG_2;
   }
