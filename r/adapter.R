@@ -11,13 +11,34 @@ guarded <- function(f, ...) {
   )
 }
 
+# Arguments of the original that mlr passes on, but does not list or lists with too narrow a type.
+unlisted_options <- list(
+  classif.gbm = "var.monotone",
+  classif.qda = "prior",
+  classif.ranger = c("class.weights", "sample.fraction"),
+  classif.rpart = "cost",
+  classif.xgboost = "interaction_constraints"
+)
+
+# xgboost's other objectives give margins or counts, which would be taken for probabilities.
+xgboost_objectives <- c("binary:logistic", "reg:logistic", "binary:hinge", "multi:softprob")
+
 build_learner <- function(name, options) {
   if (
     is.null(getS3method("makeRLearner", name, optional = TRUE)) || !startsWith(name, "classif.")
   ) {
     stop("mlr has no classifier of that name")
   }
-  learner <- makeLearner(name, par.vals = options)
+  learner <- makeLearner(name)
+  for (option in intersect(unlisted_options[[name]], names(options))) {
+    learner$par.set$pars[[option]] <- makeUntypedLearnerParam(option)
+  }
+  if (length(options)) {
+    learner <- setHyperPars(learner, par.vals = options)
+  }
+  if (name == "classif.xgboost" && !all(options[["objective"]] %in% xgboost_objectives)) {
+    stop("objective must be one of ", toString(xgboost_objectives))
+  }
   if ("h2o" %in% learner$package) {
     # mlr would send the data to whatever listens on H2O's port.
     stop("H2O learners run in the H2O engine, never through R")
@@ -47,10 +68,30 @@ as_frame <- function(values, levels) {
   list2DF(setNames(columns, sprintf("f%03dx", seq_along(levels) - 1L)))
 }
 
-fit_model <- function(learner, values, levels, outcome, n_classes, seed) {
+sets_any <- function(learner, options) {
+  any(options %in% names(learner$par.vals))
+}
+
+# mlr numbers xgboost's labels from the last level down, so that the positive class would be 0.
+# Reversing the levels undoes that. It is done only for the options that can tell the classes apart:
+# without them the two codings differ by rounding alone, and mlr's own keeps results equal to mlr's.
+needs_reversed_levels <- function(learner) {
+  directed <- c(
+    "scale_pos_weight", "base_score", "monotone_constraints", "objective", "eval_metric"
+  )
+  inherits(learner, "classif.xgboost") && sets_any(learner, directed)
+}
+
+fit_model <- function(learner, values, levels, outcome, n_classes, weights, seed) {
+  if (!is.null(weights) && !hasLearnerProperties(learner, "weights")) {
+    stop("it takes no row weights")
+  }
   data <- as_frame(values, levels)
   classes <- level_names("c", n_classes)
   data$outcome <- as_factor(outcome, classes)
+  if (needs_reversed_levels(learner)) {
+    data$outcome <- factor(data$outcome, rev(classes))
+  }
   task <- makeClassifTask(
     "task",
     data,
@@ -60,26 +101,48 @@ fit_model <- function(learner, values, levels, outcome, n_classes, seed) {
     check.data = FALSE
   )
   set.seed(seed)
-  wrapped <- train(learner, task)
-  # Some learners draw random numbers to predict. Each prediction goes on from where training stopped.
-  list(wrapped = wrapped, random_state = .Random.seed)
+  wrapped <- train(learner, task, weights = weights)
+  # Some learners draw random numbers to predict. Each prediction resumes where training stopped.
+  list(
+    wrapped = wrapped,
+    random_state = .Random.seed,
+    # These options move the learner's decision away from the class of the highest score.
+    own_labels = sets_any(learner, c("cutoff", "parms", "class.weights"))
+  )
 }
 
-# Returns scores, row by row, or integer class codes from a learner that has none.
+# Returns the scores, row by row, and the class codes. One is empty if the other gives it.
 predict_model <- function(model, values, levels) {
   wrapped <- model$wrapped
-  classes <- wrapped$task.desc$class.levels
+  classes <- sort(wrapped$task.desc$class.levels)
+  data <- as_frame(values, levels)
   assign(".Random.seed", model$random_state, envir = globalenv())
-  answer <- predict_rows(wrapped, as_frame(values, levels))
+  answer <- predict_rows(wrapped, data)
   if (is.factor(answer)) {
-    return(match(as.character(answer), classes) - 1L)
+    return(list(double(), match(as.character(answer), classes) - 1L))
   }
-  as.double(t(answer[, classes, drop = FALSE]))
+  scores <- answer[, classes, drop = FALSE]
+  labels <- if (isTRUE(model$own_labels)) own_labels(wrapped, data, scores)
+  list(as.double(t(scores)), match(as.character(labels), classes) - 1L)
+}
+
+# The classes that the original itself predicts, or NULL if a model of probabilities has none.
+own_labels <- function(wrapped, data, scores) {
+  if (inherits(wrapped$learner, "classif.randomForest")) {
+    # randomForest's rule. It breaks ties at random, which would make a row depend on the others.
+    ratios <- sweep(unclass(scores), 2L, wrapped$learner.model$forest$cutoff, "/")
+    return(colnames(scores)[max.col(ratios, "first")])
+  }
+  wrapped$learner$predict.type <- "response"
+  labels <- predict_rows(wrapped, data)
+  if (is.factor(labels)) labels
 }
 
 predict_rows <- function(wrapped, data) {
   learner <- wrapped$learner
-  if (inherits(learner, "classif.xgboost") && length(wrapped$task.desc$class.levels) > 2L) {
+  multiclass <- length(wrapped$task.desc$class.levels) > 2L ||
+    identical(learner$par.vals[["objective"]], "multi:softprob")
+  if (inherits(learner, "classif.xgboost") && multiclass) {
     return(predict_multiclass_xgboost(wrapped, data))
   }
   if (inherits(learner, "classif.cforest") && !length(getHyperPars(learner, "predict"))) {
@@ -101,7 +164,7 @@ predict_multiclass_xgboost <- function(wrapped, data) {
   scores
 }
 
-# party weighs every training row for every new row. The same mean of the leaves' class shares
+# party weighs every training row for every new row. The same mean of the leaves' class proportions
 # takes one pass over each.
 predict_cforest <- function(wrapped, data) {
   forest <- wrapped$learner.model
@@ -111,8 +174,9 @@ predict_cforest <- function(wrapped, data) {
   for (tree in seq_along(leaves)) {
     training_leaves <- forest@where[[tree]]
     counts <- rowsum(membership * forest@weights[[tree]], training_leaves, reorder = FALSE)
-    shares <- unname(counts / rowSums(counts))
-    total <- total + shares[match(leaves[[tree]], unique(training_leaves)), , drop = FALSE]
+    proportions <- unname(counts / rowSums(counts))
+    reached <- match(leaves[[tree]], unique(training_leaves))
+    total <- total + proportions[reached, , drop = FALSE]
   }
   colnames(total) <- wrapped$task.desc$class.levels
   total / rowSums(total)
@@ -121,7 +185,7 @@ predict_cforest <- function(wrapped, data) {
 # What each of these models keeps about single training rows, and does not need in order to predict.
 row_records <- list(
   randomForest = c("y", "predicted", "votes", "oob.times"),
-  rpart = c("y", "where"),
+  rpart = c("y", "where", "wt"),
   gbm = c("fit", "data"),
   ada = c("fit", "actual"),
   lda = NULL,

@@ -7,7 +7,9 @@ makeRLearner.classif.calibratedSVC <- function() {
     package = "LiblineaR",
     par.set = makeParamSet(
       makeNumericLearnerParam("cost", default = 1, lower = 0),
-      makeNumericLearnerParam("epsilon", default = 0.01, lower = 0)
+      makeNumericLearnerParam("epsilon", default = 0.01, lower = 0),
+      makeNumericLearnerParam("bias", default = 1),
+      makeNumericVectorLearnerParam("wi", len = NA_integer_)
     ),
     properties = c("twoclass", "multiclass", "numerics", "prob"),
     name = "L2-regularised linear SVM with Platt scaling",
@@ -21,9 +23,9 @@ svc_margins <- function(svm, data) {
 }
 
 # Platt's softened targets keep the slope finite when the classes separate.
-platt_curve <- function(margin, member) {
+platt_curve <- function(margin, member, weights) {
   target <- ifelse(member, (sum(member) + 1) / (sum(member) + 2), 1 / (sum(!member) + 2))
-  curve <- glm.fit(cbind(1, margin), target, family = quasibinomial())$coefficients
+  curve <- glm.fit(cbind(1, margin), target, weights, family = quasibinomial())$coefficients
   replace(curve, is.na(curve), 0)
 }
 
@@ -31,9 +33,11 @@ trainLearner.classif.calibratedSVC <- function(.learner, .task, .subset, .weight
   task <- getTaskData(.task, .subset, target.extra = TRUE)
   svm <- LiblineaR::LiblineaR(data.matrix(task$data), task$target, type = 2L, ...)
   margins <- svc_margins(svm, task$data)
+  # Unweighted curves would undo the class weights.
+  weights <- unname(list(...)[["wi"]][as.character(task$target)])
   curves <- vapply(
     colnames(margins),
-    function(class) platt_curve(margins[, class], task$target == class),
+    function(class) platt_curve(margins[, class], task$target == class, weights),
     numeric(2L)
   )
   list(svm = svm, curves = curves)

@@ -24,7 +24,7 @@ from tests.tables import blobs
 
 def worker_of(engine):
     with POOL.lease(Runtime.of(engine)) as worker:
-        return psutil.Process(worker.call("pid"))
+        return psutil.Process(worker.pid)
 
 
 def test_j48_prunes_by_reduced_error():

@@ -9,6 +9,7 @@ import jpype
 import numpy as np
 
 from bridge.arrays import Floats, Ints
+from bridge.engines.adapters.h2o_options import column_name, set_options
 from bridge.engines.records import Accepts, Matrix, Spec, TrainingData
 from bridge.errors import FitError
 
@@ -57,17 +58,26 @@ class H2oAdapter:
         self._scope = jpype.JClass("water.Scope")
 
     def describe(self, spec: Spec) -> Accepts:
-        self._parameters(spec, {})
-        return Accepts(missing=True, categories=True, multiclass=_algorithm(spec) != "glm")
+        handling = getattr(self._parameters(spec, {}), "_missing_values_handling", None)
+        # With Skip, H2O gives NaN for a row that has a missing value.
+        complete_only = str(handling) == "Skip"
+        return Accepts(
+            missing=not complete_only, categories=True, multiclass=_algorithm(spec) != "glm", weights=True
+        )
 
     def fit(self, spec: Spec, table: TrainingData, seed: int) -> Any:
         defaults: dict[str, Any] = {"seed": seed}
         if _algorithm(spec) == "gbm":
             defaults["distribution"] = "bernoulli" if table.n_classes == 2 else "multinomial"
-        parameters = self._parameters(spec, defaults)
-        values = np.column_stack([table.inputs.values, table.outcome])
-        with self._frame(Matrix(values, (*table.inputs.levels, table.n_classes))) as frame:
-            parameters._train, parameters._response_column = frame._key, frame.lastVecName()
+        parameters = self._parameters(spec, defaults, table.inputs.levels)
+        columns, levels = [table.inputs.values, table.outcome], [*table.inputs.levels, table.n_classes]
+        parameters._response_column = column_name(len(levels) - 1)
+        if table.weights is not None:
+            parameters._weights_column = column_name(len(levels))
+            columns.append(table.weights)
+            levels.append(0)
+        with self._frame(Matrix(np.column_stack(columns), tuple(levels))) as frame:
+            parameters._train = frame._key
             # H2O's default names count from its start time, and so can repeat across workers.
             return self._builders.make(parameters, jpype.JClass("water.Key").make()).trainModel().get()
 
@@ -100,15 +110,14 @@ class H2oAdapter:
         finally:
             self._scope.exit()
 
-    def _parameters(self, spec: Spec, defaults: Mapping[str, Any]) -> Any:
+    def _parameters(self, spec: Spec, defaults: Mapping[str, Any], levels: tuple[int, ...] = ()) -> Any:
         assert isinstance(spec.options, Mapping)
         algorithm = _algorithm(spec)
         parameters = self._builders.makeParameters(algorithm)
         repeatable = (
             {} if "stopping_rounds" in spec.options and algorithm in ("gbm", "drf") else REPEATABLE[algorithm]
         )
-        for name, value in {**repeatable, **defaults, **spec.options}.items():
-            _set(parameters, name, value)
+        set_options(parameters, {**repeatable, **defaults, **spec.options}, spec, levels)
         return parameters
 
 
@@ -116,19 +125,3 @@ def _algorithm(spec: Spec) -> str:
     if spec.implementation not in ALGORITHMS:
         raise FitError(f"H2O's learners are {', '.join(ALGORITHMS)}")
     return ALGORITHMS[spec.implementation]
-
-
-def _set(parameters: Any, name: str, value: Any) -> None:
-    """Set a parameter by the name that H2O's clients use, converting to the field's type."""
-    try:
-        kind = parameters.getClass().getField(f"_{name}").getType()
-    except jpype.JException:
-        raise FitError(f"it has no option {name}") from None
-    if kind.isEnum():
-        choices = {str(choice).lower(): choice for choice in kind.getEnumConstants()}
-        if str(value).lower() not in choices:
-            raise FitError(f"{name} must be one of {', '.join(choices)}")
-        value = choices[str(value).lower()]
-    elif kind.isArray():
-        value = jpype.JArray(jpype.JClass(kind.getComponentType()))(np.atleast_1d(value).tolist())
-    setattr(parameters, f"_{name}", value)

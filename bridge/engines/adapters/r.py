@@ -1,5 +1,6 @@
 """mlr learners through rpy2. This runs under the toolchain's Python; r/adapter.R is its other half."""
 
+import pickle
 from collections.abc import Mapping
 from tempfile import NamedTemporaryFile
 from typing import Any
@@ -9,6 +10,7 @@ from rpy2 import rinterface
 from rpy2.rinterface_lib import embedded
 
 from bridge.arrays import Floats, Ints
+from bridge.engines.adapters.r_options import NamedVector, r_options
 from bridge.engines.records import Accepts, Matrix, Spec, TrainingData
 from bridge.errors import FitError
 
@@ -22,23 +24,33 @@ class RAdapter:
         for source in sources:
             rinterface.baseenv["source"](source)
         self._guarded = rinterface.globalenv["guarded"]
-        self._learners: dict[str, Any] = {}
+        self._learners: dict[bytes, Any] = {}
 
     def describe(self, spec: Spec) -> Accepts:
         has = set(self._call("learner_properties", self._learner(spec)))
-        return Accepts("missings" in has, "factors" in has, "multiclass" in has, "prob" in has)
+        return Accepts(
+            missing="missings" in has,
+            categories="factors" in has,
+            multiclass="multiclass" in has,
+            probabilities="prob" in has,
+            weights="weights" in has,
+        )
 
     def fit(self, spec: Spec, table: TrainingData, seed: int) -> Any:
         if isinstance(spec.options, Mapping):
             seed = spec.options.get("seed", seed)
+        learner = self._learner(spec, table.inputs.levels)
         inputs, outcome = _columns(table.inputs), _integers(table.outcome)
-        return self._call("fit_model", self._learner(spec), *inputs, outcome, table.n_classes, seed)
+        return self._call(
+            "fit_model", learner, *inputs, outcome, table.n_classes, _value(table.weights), seed
+        )
 
     def predict(self, model: Any, inputs: Matrix) -> tuple[Floats | None, Ints | None]:
-        answer = self._call("predict_model", model, *_columns(inputs))
-        if answer.typeof == rinterface.RTYPES.INTSXP:
-            return None, np.array(answer.memoryview())
-        return np.array(answer.memoryview()).reshape(len(inputs.values), -1), None
+        scores, labels = (
+            np.array(part.memoryview()) if len(part) else None
+            for part in self._call("predict_model", model, *_columns(inputs))
+        )
+        return None if scores is None else scores.reshape(len(inputs.values), -1), labels
 
     def dump(self, model: Any) -> bytes:
         with NamedTemporaryFile() as file:
@@ -54,13 +66,11 @@ class RAdapter:
     def discard(self, model: Any) -> None:
         pass
 
-    def _learner(self, spec: Spec) -> Any:
-        key = repr((spec.implementation, spec.options))
+    def _learner(self, spec: Spec, levels: tuple[int, ...] = ()) -> Any:
+        options = r_options(spec, levels)
+        key = pickle.dumps((spec.implementation, options))
         if key not in self._learners:
-            assert isinstance(spec.options, Mapping)
-            given = {name: _value(value) for name, value in spec.options.items() if name != "seed"}
-            options = rinterface.baseenv["list"](**given)
-            self._learners[key] = self._call("build_learner", spec.implementation, options)
+            self._learners[key] = self._call("build_learner", spec.implementation, _value(options))
         return self._learners[key]
 
     def _call(self, function: str, *arguments: Any) -> Any:
@@ -85,8 +95,11 @@ def _value(value: Any) -> Any:
     if value is None:
         return rinterface.NULL
     if isinstance(value, Mapping):
-        return rinterface.baseenv["list"](**{name: _value(item) for name, item in value.items()})
+        items = rinterface.baseenv["list"](**{str(name): _value(item) for name, item in value.items()})
+        return rinterface.baseenv["unlist"](items) if isinstance(value, NamedVector) else items
     items = np.atleast_1d(value)
+    if items.ndim == 2:
+        return rinterface.baseenv["matrix"](_value(items.ravel()), nrow=len(items), byrow=True)
     if items.dtype.kind == "b":
         return rinterface.BoolSexpVector(items.tolist())
     if items.dtype.kind in "iuf":

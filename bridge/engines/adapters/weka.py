@@ -8,7 +8,7 @@ import numpy as np
 from weka.core import jvm
 
 from bridge.arrays import Floats, Ints
-from bridge.engines.command_line import CommandLine
+from bridge.engines.adapters.weka_options import class_order, input_positions, weka_options
 from bridge.engines.records import Accepts, Matrix, Spec, TrainingData
 from bridge.errors import FitError
 
@@ -17,7 +17,7 @@ MARKER_SEED = 1_987_654_321
 
 
 class WekaAdapter:
-    """A model is the classifier and the header that it was trained with."""
+    """A model is the classifier, its training header and, if options refer to them, the inputs' positions."""
 
     def __init__(self, classpath: list[str]) -> None:
         jvm.start(class_path=classpath, bundled=False, packages=False, logging_level=logging.ERROR)
@@ -26,27 +26,48 @@ class WekaAdapter:
         self._serialization = jpype.JClass("weka.core.SerializationHelper")
 
     def describe(self, spec: Spec) -> Accepts:
-        has = self._build(spec).getCapabilities().handles
+        classifier = self._build(spec)
+        has = classifier.getCapabilities().handles
         kind = jpype.JClass("weka.core.Capabilities$Capability")
         if not has(kind.BINARY_CLASS):
             raise FitError("it does not predict classes")
-        return Accepts(has(kind.MISSING_VALUES), has(kind.NOMINAL_ATTRIBUTES), has(kind.NOMINAL_CLASS))
+        if spec.classes:
+            class_order(classifier, spec)
+        return Accepts(
+            missing=has(kind.MISSING_VALUES),
+            categories=has(kind.NOMINAL_ATTRIBUTES),
+            multiclass=has(kind.NOMINAL_CLASS),
+            weights=_takes_weights(classifier),
+        )
 
-    def fit(self, spec: Spec, table: TrainingData, seed: int) -> tuple[Any, Any]:
+    def fit(self, spec: Spec, table: TrainingData, seed: int) -> tuple[Any, ...]:
         classifier = self._seeded(spec, seed)
-        header = self._batch.header(_integers(np.array(table.inputs.levels)), table.n_classes)
-        classifier.buildClassifier(self._batch.table(header, _rows(table.inputs), _integers(table.outcome)))
-        return classifier, header
+        if table.weights is not None and not _takes_weights(classifier):
+            raise FitError("it takes no row weights")
+        order = np.array(class_order(classifier, spec) or range(table.n_classes))
+        inputs, positions = table.inputs, input_positions(classifier, spec)
+        names = [f"f{at:03}x" for at in range(len(inputs.levels))]
+        if positions:
+            inputs, names = _restored(inputs, positions, len(spec.inputs)), list(spec.inputs)
+        header = self._batch.header(names, _integers(np.array(inputs.levels)), _integers(order))
+        outcome = _integers(np.argsort(order)[table.outcome])
+        weights = None if table.weights is None else _doubles(table.weights)
+        classifier.buildClassifier(self._batch.table(header, _doubles(inputs.values), outcome, weights))
+        return (classifier, header, _integers(np.array(positions))) if positions else (classifier, header)
 
-    def predict(self, model: tuple[Any, Any], inputs: Matrix) -> tuple[Floats | None, Ints | None]:
-        classifier, header = model
+    def predict(self, model: tuple[Any, ...], inputs: Matrix) -> tuple[Floats | None, Ints | None]:
+        classifier, header, *positions = model
+        if positions:
+            inputs = _restored(inputs, tuple(positions[0]), header.numAttributes() - 1)
         if _learns_while_predicting(classifier):
             classifier = self._classifiers.makeCopy(classifier)
-        flat = self._batch.predict(classifier, self._batch.table(header, _rows(inputs), None))
+        flat = self._batch.predict(classifier, self._batch.table(header, _doubles(inputs.values), None, None))
         answer = np.array(flat).reshape(len(inputs.values), -1)
-        return answer[:, :-1], np.nan_to_num(answer[:, -1], nan=-1).astype(int)
+        by_code = np.argsort([str(header.classAttribute().value(at)) for at in range(header.numClasses())])
+        codes = np.append(np.argsort(by_code), -1)  # The last is for a row that Weka left unclassified.
+        return answer[:, by_code], codes[np.nan_to_num(answer[:, -1], nan=-1).astype(int)]
 
-    def dump(self, model: tuple[Any, Any]) -> bytes:
+    def dump(self, model: tuple[Any, ...]) -> bytes:
         stream = jpype.JClass("java.io.ByteArrayOutputStream")()
         self._serialization.writeAll(stream, jpype.JArray(jpype.JObject)(model))
         return bytes(memoryview(stream.toByteArray()))
@@ -69,9 +90,7 @@ class WekaAdapter:
             jpype.JClass(spec.implementation)
         except TypeError:
             raise FitError("Weka has no class of that name; add its jar with `clinbridge add`") from None
-        return self._classifiers.forName(
-            spec.implementation, CommandLine.parse(str(spec.options or "")).in_effect().words()
-        )
+        return self._classifiers.forName(spec.implementation, weka_options(spec).words())
 
     def _seeded(self, spec: Spec, seed: int) -> Any:
         """Weka's seed flag is -S, -Q or -W by learner. If the options hold it, it wins."""
@@ -81,10 +100,9 @@ class WekaAdapter:
             return classifier
         set_seed(MARKER_SEED)
         listed = list(classifier.getOptions())
-        given = [*CommandLine.parse(str(spec.options or "")).in_effect().words(), "--"]
         # J48 lists no seed unless it prunes by reduced error, and then refuses one.
         flag = listed[listed.index(str(MARKER_SEED)) - 1] if str(MARKER_SEED) in listed else None
-        if flag is None or flag in given[: given.index("--")]:
+        if flag is None or weka_options(spec).values(str(flag)):
             return self._build(spec)
         set_seed(seed)
         return classifier
@@ -98,8 +116,19 @@ def _learns_while_predicting(classifier: Any) -> bool:
     return hasattr(distance, "getDontNormalize") and not distance.getDontNormalize()
 
 
-def _rows(inputs: Matrix) -> Any:
-    return jpype.JArray(jpype.JDouble)(inputs.values.ravel())
+def _takes_weights(classifier: Any) -> bool:
+    return isinstance(classifier, jpype.JClass("weka.core.WeightedInstancesHandler"))
+
+
+def _restored(inputs: Matrix, positions: tuple[int, ...], width: int) -> Matrix:
+    """The inputs at the user's own positions, with zeros in place of the constant ones."""
+    values, levels = np.zeros((len(inputs.values), width)), np.zeros(width, dtype=int)
+    values[:, positions], levels[list(positions)] = inputs.values, inputs.levels
+    return Matrix(values, tuple(levels.tolist()))
+
+
+def _doubles(values: Floats) -> Any:
+    return jpype.JArray(jpype.JDouble)(values.astype(float, copy=False).ravel())
 
 
 def _integers(values: Ints) -> Any:

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
+import java.util.stream.IntStream;
 import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
 import weka.core.Attribute;
@@ -21,30 +22,38 @@ public final class WekaBatch {
    * An empty table whose last attribute is a nominal class. Training and prediction must share one
    * header: Weka goes by a level's position and does not notice if its name differs.
    */
-  public static Instances header(int[] levels, int classes) {
+  public static Instances header(String[] inputs, int[] levels, int[] classOrder) {
     ArrayList<Attribute> attributes = new ArrayList<>();
     for (int j = 0; j < levels.length; j++) {
-      String name = String.format(Locale.ROOT, "f%03dx", j);
+      String name = inputs[j];
       attributes.add(
           levels[j] == 0 ? new Attribute(name) : new Attribute(name, names("l", levels[j])));
     }
     // Some learners mix the text of a row into their seed, so these names are part of the result.
+    // They sort in the order of the class codes, whatever order the header lists them in.
+    int classes = classOrder.length;
     List<String> outcomes = classes == 2 ? List.of("neg", "pos") : names("c", classes);
-    attributes.add(new Attribute("outcome", new ArrayList<>(outcomes)));
+    String target = "outcome";
+    while (Arrays.asList(inputs).contains(target)) {
+      target += "_";
+    }
+    List<String> declared = Arrays.stream(classOrder).mapToObj(outcomes::get).toList();
+    attributes.add(new Attribute(target, declared));
     Instances header = new Instances("table", attributes, 0);
     header.setClassIndex(levels.length);
     return header;
   }
 
-  /** Fills a copy of the header from inputs given row by row. The outcome may be null. */
-  public static Instances table(Instances header, double[] inputs, int[] outcome) {
+  /** Fills a copy of the header from inputs given row by row. Outcome and weights may be null. */
+  public static Instances table(
+      Instances header, double[] inputs, int[] outcome, double[] weights) {
     int width = header.numAttributes() - 1;
     int rows = inputs.length / width;
     Instances table = new Instances(header, rows);
     for (int i = 0; i < rows; i++) {
       double[] values = Arrays.copyOfRange(inputs, i * width, (i + 1) * width + 1);
       values[width] = outcome == null ? Utils.missingValue() : outcome[i];
-      table.add(new DenseInstance(1, values));
+      table.add(new DenseInstance(weights == null ? 1 : weights[i], values));
     }
     return table;
   }
@@ -75,7 +84,9 @@ public final class WekaBatch {
   public static int[][] folds(int[] outcome, int classes, int folds, long seed) {
     double[] numbers = new double[outcome.length];
     Arrays.setAll(numbers, row -> row);
-    Instances rows = table(header(new int[1], classes), numbers, outcome);
+    int[] classOrder = IntStream.range(0, classes).toArray();
+    Instances header = header(new String[] {"row"}, new int[1], classOrder);
+    Instances rows = table(header, numbers, outcome, null);
     Random random = new Random(seed);
     rows.randomize(random);
     rows.stratify(folds);
