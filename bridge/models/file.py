@@ -1,36 +1,65 @@
-"""The model file: a zip archive of JSON, probe rows and each runtime's own bytes.
+"""The model file: a zip archive of JSON, probe rows, arrays and each runtime's own bytes.
 
-docs/models.md describes format 1. Whatever changes here must go on reading it.
+docs/models.md describes it. Every earlier format is read, and becomes the present one as it is.
 """
 
 import io
 import json
+import pickle
 import zipfile
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import BaseModel, Field, PositiveInt, TypeAdapter, ValidationError
 
-from bridge.engines.records import SavedModel
+from bridge.engines.records import Engine, SavedModel
 from bridge.errors import InputError
+from bridge.models.format_1.migration import migrate
+from bridge.models.manifest import About
 from bridge.models.output import destination, private_file
 from bridge.models.parts import Part
 from bridge.models.probe import Probe
+from bridge.models.state import State
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "clinbridge-model.json"
+_ABOUT, _STATE = TypeAdapter(About), TypeAdapter(State)
+_SIGNS_OF_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    pickle.UnpicklingError,
+    EOFError,
+    LookupError,
+    ValueError,
+    TypeError,
+    AttributeError,
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Contents:
-    """``about`` is plain data. The last of ``parts`` is the model, and any others are its members."""
+    """The last of ``parts`` is the model, and any others are its members."""
 
-    about: dict[str, Any]
+    about: About
     parts: Sequence[Part]
     probe: Probe
+
+
+class _Format(BaseModel):
+    format: PositiveInt
+
+
+class _ListedPart(BaseModel):
+    engine: Engine
+    wrapping: dict[str, Any]
+
+
+class _Listing(BaseModel):
+    parts: Annotated[list[_ListedPart], Field(min_length=1)]
 
 
 def is_model(path: Path) -> bool:
@@ -52,7 +81,7 @@ def model_destination(out: Path | str) -> Path:
 
 def write_model(out: Path | str, contents: Contents) -> None:
     listed = [{"engine": part.engine, "wrapping": json.loads(part.saved.wrapping)} for part in contents.parts]
-    manifest = {"format": FORMAT_VERSION, **contents.about, "parts": listed}
+    manifest = {"format": FORMAT_VERSION, **asdict(contents.about), "parts": listed}
     with (
         private_file(model_destination(out)) as staged,
         zipfile.ZipFile(staged, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive,
@@ -62,33 +91,44 @@ def write_model(out: Path | str, contents: Contents) -> None:
             np.savez(file, values=contents.probe.values, scores=contents.probe.scores)
         for number, part in enumerate(contents.parts):
             archive.writestr(f"parts/{number}", part.saved.native)
+            if part.state is not None:
+                archive.writestr(f"parts/{number}.json", _STATE.dump_json(part.state))
 
 
 def read_model(path: Path) -> Contents:
     """Read the archive. No part is given to its runtime yet, so this runs no code."""
     try:
         with zipfile.ZipFile(path) as archive:
-            about = json.loads(archive.read(MANIFEST))
-            if (version := about.pop("format")) != FORMAT_VERSION:
+            manifest = json.loads(archive.read(MANIFEST))
+            if (version := _Format.model_validate(manifest).format) > FORMAT_VERSION:
                 raise InputError(
                     f"{path} is a model of format {version}, and this release reads up to {FORMAT_VERSION}. "
                     "Upgrade clinbridge."
                 )
-            parts = [
-                Part(
-                    part["engine"], SavedModel(json.dumps(part["wrapping"]), archive.read(f"parts/{number}"))
-                )
-                for number, part in enumerate(about.pop("parts"))
-            ]
+            about, listed = _ABOUT.validate_python(manifest), _Listing.model_validate(manifest).parts
+            parts = [_read_part(archive, version, number, part) for number, part in enumerate(listed)]
             probe = np.load(io.BytesIO(archive.read("probe.npz")), allow_pickle=False)
             return Contents(about, parts, Probe(probe["values"], probe["scores"]))
     except InputError:
         raise
     except OSError as error:
         raise InputError(f"Cannot read the model {path}: {error.strerror}.") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError) as error:
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise not_a_model(path, f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from error
+    except _SIGNS_OF_DAMAGE as error:
         raise not_a_model(path) from error
 
 
-def not_a_model(path: Path) -> InputError:
-    return InputError(f"{path} is not a model, or is damaged. Name a file that `clinbridge fit` wrote.")
+def not_a_model(path: Path, detail: str = "") -> InputError:
+    fault = f"is damaged ({detail})" if detail else "is damaged"
+    return InputError(f"{path} is not a model, or {fault}. Name a file that `clinbridge fit` wrote.")
+
+
+def _read_part(archive: zipfile.ZipFile, version: int, number: int, listed: _ListedPart) -> Part:
+    saved = SavedModel(json.dumps(listed.wrapping), archive.read(f"parts/{number}"))
+    if listed.engine != "python":
+        return Part(listed.engine, saved)
+    if version == 1:
+        return migrate(saved)
+    return Part("python", saved, _STATE.validate_json(archive.read(f"parts/{number}.json")))

@@ -1,7 +1,7 @@
 """Fit one learner on a whole table, to keep and to use on new patients."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +26,9 @@ from bridge.learners.encoding import table_of
 from bridge.learners.estimator import seed_of
 from bridge.learners.learner import Learner, ProtocolName, as_protocol
 from bridge.models.file import Contents, model_destination, write_model
+from bridge.models.manifest import About
 from bridge.models.origin import Origin
-from bridge.models.parts import Fitted, assemble, take_apart
+from bridge.models.parts import Fitted, assemble, pickled_modules, take_apart
 from bridge.models.probe import make_probe
 
 # How far saving may move a score. RSNNS writes its weights to five decimals.
@@ -40,13 +41,23 @@ class FittedModel:
 
     Attributes
     ----------
-    counts
-        The training rows of each of the schema's classes.
-    holds_rows
-        The model contains training rows, so it is patient data.
-    checksum
+    learner : LearnerInfo
+        The learner's id, engine and options, and what it is a port of.
+    schema : Schema
+        How the training table's columns were read. New tables are read the same way.
+    protocol : {"sound", "paper"}
+        How the inputs were prepared.
+    seed : int
+        The seed of the fit.
+    counts : tuple of int
+        The number of training rows in each of the schema's classes.
+    holds_rows : bool
+        Whether the model contains training rows, and so is patient data.
+    checksum : str
         A hash of the training rows, by which they are recognised if they are given for validation.
-    notes
+    versions : mapping of str to str
+        The versions of the software that fitted it.
+    notes : tuple of str
         Sentences for the user on how a stored model was opened.
     """
 
@@ -66,17 +77,17 @@ class FittedModel:
     def of(cls, contents: Contents, fitted: Fitted, notes: tuple[str, ...] = ()) -> "FittedModel":
         about = contents.about
         return cls(
-            LearnerInfo(**about["learner"]),
-            Schema.from_json(about["schema"]),
-            as_protocol(about["protocol"]),
-            about["seed"],
-            tuple(about["counts"]),
-            about["holds_rows"],
-            about["checksum"],
-            about["versions"],
-            fitted,
-            contents,
-            notes,
+            learner=about.learner,
+            schema=Schema.from_json(about.schema),
+            protocol=about.protocol,
+            seed=about.seed,
+            counts=about.counts,
+            holds_rows=about.holds_rows,
+            checksum=about.checksum,
+            versions=about.versions,
+            fitted=fitted,
+            contents=contents,
+            notes=notes,
         )
 
     def save(self, out: Path | str) -> None:
@@ -127,25 +138,25 @@ def fit(
         parts = take_apart(original)
         fitted = assemble(parts, None)
         probe = make_probe(fitted, table.inputs)
-        if probe.drift(original, table.inputs.levels) > ROUNDING:
+        if probe.difference(original, table.inputs.levels) > ROUNDING:
             raise FitError("it does not predict the same once saved; if it draws random numbers, seed it")
     except ToolchainError:
         raise
     except Exception as error:  # A Python learner runs in this process, and may raise anything.
         raise FitError(f"{chosen.id} failed on {dataset.name}: {explain(error)}") from error
     engines = {part.engine for part in parts}
-    about = {
-        "learner": asdict(learner_info(chosen, rules)),
-        "protocol": rules,
-        "seed": seed,
-        "schema": cohort.schema.to_json(),
-        "levels": list(table.inputs.levels),
-        "counts": np.bincount(dataset.outcome).tolist(),
-        "holds_rows": chosen.holds_rows,
-        "checksum": checksum_of(dataset),
-        "versions": versions(engines),
-        "origin": asdict(Origin.here(engines, chosen.implementation)),
-    }
+    about = About(
+        learner=learner_info(chosen, rules),
+        protocol=rules,
+        seed=seed,
+        schema=cohort.schema.to_json(),
+        levels=table.inputs.levels,
+        counts=tuple(np.bincount(dataset.outcome).tolist()),
+        holds_rows=chosen.holds_rows,
+        checksum=checksum_of(dataset),
+        versions=versions(engines),
+        origin=Origin.here(engines, pickled_modules(parts)),
+    )
     model = FittedModel.of(Contents(about, parts, probe), fitted)
     if out is not None:
         model.save(out)

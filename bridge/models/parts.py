@@ -1,85 +1,88 @@
-"""Take a fitted model apart into each runtime's own bytes, and put it together again.
+"""Take a fitted model apart into what each runtime stores, and put it together again.
 
-A Python model may hold others, as a selector holds its pool. Its pickle names those by number. They
-are stored beside it, so that each can be given the toolchain that made it.
+A Python model may hold others, as a selector holds its pool. It names those by number. They are stored
+beside it, so that each can be given the toolchain that made it.
 """
 
-import io
-import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
-
-import cloudpickle
 
 from bridge.engines.adapters.python import PythonAdapter
 from bridge.engines.client import LocalModel, RemoteModel
 from bridge.engines.model import Model
 from bridge.engines.records import Engine, SavedModel
 from bridge.engines.toolchain import Toolchain
-from bridge.learners.ensemble.estimators import SelfTuning
-from bridge.models.old_names import current_name
+from bridge.learners.ensemble.estimators import Ensemble, TunedBoosting, TunedLogistic
+from bridge.models.state import Opener, State, Writer, read_state, unpickle
 
 Fitted = LocalModel | RemoteModel
 
 
 @dataclass(frozen=True)
 class Part:
+    """One fitted learner. A Python one has a ``state``, whose block of bytes is ``saved.native``."""
+
     engine: Engine
     saved: SavedModel
+    state: State | None = None
+
+
+class _Verbatim(PythonAdapter):
+    """Lets ``Model`` save and load its preprocessing around bytes that are made here."""
+
+    def dump(self, model: Any) -> bytes:
+        return bytes(model)
+
+    def load(self, native: bytes) -> Any:
+        return native
 
 
 def take_apart(model: Fitted) -> list[Part]:
     """The parts, each after any that it holds."""
     parts: list[Part] = []
 
-    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-        def persistent_id(self, held: Any) -> int | None:
-            return add(held) if isinstance(held, Fitted) else None
-
-    class Packing(PythonAdapter):
-        def dump(self, model: tuple[Any, bool]) -> bytes:
-            stream = io.BytesIO()
-            # Our classes will change. These ones have all their state in a scikit-learn pipeline.
-            plain = (model[0].pipeline_, False) if model[1] and isinstance(model[0], SelfTuning) else model
-            Pickler(stream, protocol=5).dump(plain)
-            return stream.getvalue()
-
-    def add(fitted: Fitted) -> int:
+    def add(fitted: Any) -> int | None:
         if isinstance(fitted, RemoteModel):
             parts.append(Part(fitted.engine, fitted.saved))
+        elif isinstance(fitted, LocalModel):
+            state, block = Writer(add).write(_essential(fitted.model.native))
+            parts.append(
+                Part("python", replace(fitted.model, adapter=_Verbatim(), native=block).save(), state)
+            )
         else:
-            parts.append(Part("python", replace(fitted.model, adapter=Packing()).save()))
+            return None
         return len(parts) - 1
 
     add(model)
     return parts
 
 
-def assemble(parts: Sequence[Part], toolchain: Toolchain | None) -> Fitted:
+def assemble(parts: Sequence[Part], toolchain: Toolchain | None, open_pickle: Opener = unpickle) -> Fitted:
     """The model, with its R, Weka and H2O parts set to run under ``toolchain``."""
     built: list[Fitted] = []
-
-    class Unpickler(pickle.Unpickler):
-        def persistent_load(self, number: int) -> Fitted:
-            return built[number]
-
-        def find_class(self, module: str, name: str) -> Any:
-            return super().find_class(*current_name(module, name))
-
-    class Unpacking(PythonAdapter):
-        def load(self, native: bytes) -> Any:
-            return Unpickler(io.BytesIO(native)).load()
-
     for part in parts:
-        if part.engine == "python":
-            built.append(LocalModel(replace(Model.load(Unpacking(), part.saved), adapter=PythonAdapter())))
-        elif part.engine == "r":
-            # R saves some models with rounded weights. Under a new token, the worker that fitted this one
-            # answers from the saved bytes, as any other would.
-            built.append(
-                RemoteModel("r", replace(part.saved, wrapping=part.saved.wrapping + "\n"), toolchain)
-            )
+        if part.state is not None:
+            native = read_state(part.state, part.saved.native, built, open_pickle)
+            model = Model.load(_Verbatim(), part.saved)
+            built.append(LocalModel(replace(model, adapter=PythonAdapter(), native=native)))
         else:
-            built.append(RemoteModel(part.engine, part.saved, toolchain))
+            # R saves some models with rounded weights, so the worker that fitted one must read it again.
+            saved = (
+                replace(part.saved, wrapping=part.saved.wrapping + "\n") if part.engine == "r" else part.saved
+            )
+            built.append(RemoteModel(part.engine, saved, toolchain))
     return built[-1]
+
+
+def pickled_modules(parts: Sequence[Part]) -> set[str]:
+    """The top-level modules that the parts' pickles import. There are none if there is no pickle."""
+    return {name for part in parts if part.state for name in part.state.pickled_modules}
+
+
+def _essential(native: tuple[Any, Any]) -> tuple[Any, Any]:
+    """Our tuned learners only turn their data frame back into the engine's numbers, which takes time."""
+    estimator, inputs = native
+    if inputs is True and type(estimator) in (Ensemble, TunedBoosting, TunedLogistic):
+        return estimator.pipeline_, False
+    return native

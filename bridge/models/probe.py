@@ -21,7 +21,7 @@ class Probe:
     values: Floats
     scores: Floats
 
-    def drift(self, model: Fitted, levels: tuple[int, ...]) -> float:
+    def difference(self, model: Fitted, levels: tuple[int, ...]) -> float:
         """The greatest change in a score."""
         scores = model.predict(Matrix(self.values, levels)).scores
         return float(np.abs(scores - self.scores).max()) if scores.shape == self.scores.shape else 1.0
@@ -37,7 +37,7 @@ class Probe:
 
 
 def make_probe(model: Fitted, inputs: Matrix) -> Probe:
-    """Draw numbers with the inputs' means and covariances, levels at random, and some gaps."""
+    """Draw numbers with the inputs' means and covariances, levels at random, and some missing values."""
     sample = inputs.values[:: len(inputs.values) // 1000 + 1]
     # Seeded by the data: whoever knew the draws could solve for the rows of a small table.
     generator = np.random.default_rng(int(digest(sample.tobytes()), 16))
@@ -46,6 +46,6 @@ def make_probe(model: Fitted, inputs: Matrix) -> Probe:
     values = means + mixing @ np.nan_to_num(sample - means)
     levels = np.array(inputs.levels)
     values[:, levels > 0] = generator.integers(levels[levels > 0], size=(PROBE_ROWS, (levels > 0).sum()))
-    gappy = np.arange(0, PROBE_ROWS, 4)
-    values[gappy, generator.integers(len(levels), size=len(gappy))] = np.nan
+    incomplete = np.arange(0, PROBE_ROWS, 4)
+    values[incomplete, generator.integers(len(levels), size=len(incomplete))] = np.nan
     return Probe(values, model.predict(Matrix(values, inputs.levels)).scores)

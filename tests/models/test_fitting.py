@@ -63,13 +63,6 @@ def test_models_of_every_format_still_open(file):
     assert not any(path in content for path in (b"/tmp/", b"/home/", b"/.cache/", b"site-packages"))
 
 
-@pytest.mark.parametrize("learner", ["LR", "ensemble"])
-def test_our_own_models_are_stored_without_our_classes(learner):
-    pickled = zipfile.Path(FIXTURES / f"format-{FORMAT_VERSION}" / f"{learner}.model", "parts/0").read_bytes()
-    assert b"sklearn" in pickled and b"bridge" not in pickled
-    assert b"bridge" not in fit().contents.parts[0].saved.native
-
-
 @pytest.mark.parametrize("learner", AUDITED)
 def test_holds_rows_is_true_of_the_bytes(learner):
     model = fit(learner, marked_table())

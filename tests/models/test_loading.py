@@ -1,7 +1,6 @@
 """Models that were made under other versions, and files that are no models."""
 
 import json
-import pickle
 import zipfile
 from dataclasses import replace
 
@@ -23,7 +22,7 @@ OLD_PINS = "channels: [conda-forge]\ndependencies: [python=3.11, r-base=4.4.1]\n
 def stored(path, learner="LR", drift=0.0, **origin):
     """A model whose record of its origin is changed, and which once scored higher by `drift`."""
     contents = bridge.fit(patients(), "outcome", learner=learner).contents
-    about = {**contents.about, "origin": {**contents.about["origin"], **origin}}
+    about = replace(contents.about, origin=replace(contents.about.origin, **origin))
     probe = Probe(contents.probe.values, contents.probe.scores + drift)
     write_model(path, replace(contents, about=about, probe=probe))
     return path
@@ -65,30 +64,10 @@ def old_prefix(toolchain, tmp_path, asked_to_install):
 
 
 def test_it_records_the_toolchain_only_if_it_needs_one(toolchain, tmp_path):
-    python, selector = (read_model(stored(tmp_path / name, name)).about["origin"] for name in ("LR", "OLA"))
-    assert (python["pins"], python["pip"]["scikit-learn"]) == ("", sklearn.__version__)
-    assert "r-base" in selector["pins"] and selector["conda"] == toolchain.packages
-    assert "python-weka-wrapper3" in selector["pip"]
-
-
-def test_other_packages_are_noted_if_the_scores_are_the_same(tmp_path):
-    assert bridge.load_model(stored(tmp_path / "m")).notes == ()
-    (note,) = bridge.load_model(stored(tmp_path / "m", pip={"scikit-learn": "1.0"})).notes
-    assert f"scikit-learn was 1.0 and is {sklearn.__version__}" in note
-
-
-def test_other_scores_are_refused_with_the_pip_command(tmp_path):
-    file = stored(tmp_path / "m", drift=0.001, pip={"numpy": "2.0.1", "scikit-learn": "1.0"}, python="3.10.4")
-    with pytest.raises(InputError, match="no longer predicts") as refusal:
-        bridge.predict(file, patients())
-    assert str(refusal.value).endswith("Python 3.10, run: pip install numpy==2.0.1 scikit-learn==1.0")
-
-
-def test_a_class_that_is_gone_is_refused_with_the_pip_command(tmp_path):
-    file = stored(tmp_path / "m", pip={"scikit-learn": "1.0"})
-    rewrite(file, "parts/0", lambda _: pickle.dumps(sklearn.clone, 0).replace(b"clone", b"gone"))
-    with pytest.raises(InputError, match=r"(?s)does not load.*pip install scikit-learn==1\.0"):
-        bridge.load_model(file)
+    python, selector = (read_model(stored(tmp_path / name, name)).about.origin for name in ("LR", "OLA"))
+    assert (python.pins, python.pip["scikit-learn"]) == ("", sklearn.__version__)
+    assert "r-base" in selector.pins and selector.conda == toolchain.packages
+    assert "python-weka-wrapper3" in selector.pip
 
 
 def test_every_member_runs_under_the_toolchain_of_the_models_pins(tmp_path, old_prefix, asked_to_install):

@@ -1,22 +1,17 @@
 """Weigh and calibrate the members in one step, on their held-out log probabilities."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
-from sklearn.ensemble import VotingClassifier
-from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
 
 from bridge.arrays import Floats
-from bridge.learners.ensemble.tuning import Training, Tuned
+from bridge.learners.ensemble.tuning import Training
+from bridge.learners.predictors.steps import Chain, Clip, Elementwise, Linear, Probabilities, SideBySide, Step
 
-# No member may give less than this part of the rarest class's share: a forest's 0 would outvote the rest.
+# No member may give less than this times the least prevalence: a forest's 0 would outvote the rest.
 FLOOR = 0.003
 # Standard deviations of the priors: of a weight about the mean weight, of their sum about 1, of an offset.
 WEIGHT_SD, SUM_SD, OFFSET_SD = 0.15, 0.3, 0.2
@@ -37,24 +32,28 @@ def fit_blend(probabilities: Floats, training: Training) -> Blend:
     No weight is negative. The prior is an equal vote: a few hundred rows move it little, and
     thousands decide alone.
     """
-    shares = np.bincount(training.outcome) / len(training.outcome)
-    floor, base = float(FLOOR * shares.min()), np.log(shares)
-    # Measured from the classes' shares, so that small weights lead back to those and not to even odds.
+    prevalences = np.bincount(training.outcome) / len(training.outcome)
+    floor, base = float(FLOOR * prevalences.min()), np.log(prevalences)
+    # Measured from the prevalences, so that small weights lead back to those and not to even odds.
     logs = np.log(np.maximum(probabilities, floor)) - base
     # A group of m rows counts as the square root of m: more than one patient, and fewer than m.
-    worth = 1 if training.groups is None else np.sqrt(len(np.unique(training.groups)) / len(training.groups))
+    row_weight = (
+        1 if training.groups is None else np.sqrt(len(np.unique(training.groups)) / len(training.groups))
+    )
     members, _, classes = logs.shape
-    truth = np.eye(classes)[training.outcome[training.held_out]]
+    indicators = np.eye(classes)[training.outcome[training.held_out]]
 
     def objective(parameters: Floats) -> tuple[float, Floats]:
         weights, offsets = parameters[:members], parameters[members:]
-        blended = log_softmax(np.tensordot(weights, logs, 1) + base + offsets, axis=1)
-        errors = worth * (np.exp(blended) - truth)
+        log_probabilities = log_softmax(np.tensordot(weights, logs, 1) + base + offsets, axis=1)
+        errors = row_weight * (np.exp(log_probabilities) - indicators)
         spread, excess = (weights - weights.mean()) / WEIGHT_SD, (weights.sum() - 1) / SUM_SD
         prior = (spread @ spread + excess**2 + offsets @ offsets / OFFSET_SD**2) / 2
         by_weight = np.tensordot(logs, errors, 2) + spread / WEIGHT_SD + excess / SUM_SD
         by_offset = errors.sum(axis=0) + offsets / OFFSET_SD**2
-        return float(prior - worth * (truth * blended).sum()), np.concatenate([by_weight, by_offset])
+        return float(prior - row_weight * (indicators * log_probabilities).sum()), np.concatenate(
+            [by_weight, by_offset]
+        )
 
     start = np.concatenate([np.full(members, 1 / members), np.zeros(classes)])
     bounds = [(0, np.inf)] * members + [(-np.inf, np.inf)] * classes
@@ -63,17 +62,11 @@ def fit_blend(probabilities: Floats, training: Training) -> Blend:
     return Blend(weights, offsets + (1 - weights.sum()) * base, floor)
 
 
-def as_pipeline(members: Mapping[str, Tuned], blend: Blend, training: Training) -> Any:
-    """The blend in scikit-learn's own classes, so that a stored model needs none of ours."""
-    frozen = [(name, FrozenEstimator(member.estimator)) for name, member in members.items()]
+def blended(members: Sequence[Step], blend: Blend) -> Step:
+    """From inputs to the blend's probabilities. Each of ``members`` gives its own probabilities."""
     # A member with no weight would only cost time and space. One must stay to give the shape.
     used = np.union1d(np.flatnonzero(blend.weights), [blend.weights.argmax()])
-    side_by_side = VotingClassifier([frozen[place] for place in used], voting="soft")
-    side_by_side.fit(training.values, training.outcome)
-    slopes, offsets = np.kron(blend.weights[used], np.eye(training.n_classes)), blend.offsets
-    if training.n_classes == 2:
-        slopes, offsets = np.diff(slopes, axis=0), np.diff(offsets)
-    last = LogisticRegression()
-    last.classes_, last.coef_, last.intercept_ = np.arange(training.n_classes), slopes, offsets
-    floor = FunctionTransformer(np.clip, kw_args={"a_min": blend.floor, "a_max": 1})
-    return make_pipeline(side_by_side, floor, FunctionTransformer(np.log), last)
+    coefficients = np.kron(blend.weights[used, None], np.eye(len(blend.offsets)))
+    side_by_side = SideBySide(tuple(members[place] for place in used))
+    weighing = Linear(coefficients, blend.offsets)
+    return Chain((side_by_side, Clip(blend.floor, 1.0), Elementwise("log"), weighing, Probabilities()))

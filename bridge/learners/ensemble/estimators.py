@@ -12,10 +12,12 @@ from threadpoolctl import threadpool_limits
 
 from bridge.arrays import Floats
 from bridge.data.dataset import as_numbers
-from bridge.learners.ensemble.blend import as_pipeline, fit_blend
+from bridge.learners.ensemble.blend import blended, fit_blend
 from bridge.learners.ensemble.members import boosting, fit_members, logistic
 from bridge.learners.ensemble.tuning import Training
 from bridge.learners.estimator import TableClassifier, seed_of
+from bridge.learners.predictors.from_sklearn import Converter
+from bridge.learners.predictors.steps import Predictor, Step
 
 
 class SelfTuning(TableClassifier):
@@ -23,14 +25,16 @@ class SelfTuning(TableClassifier):
 
     Attributes
     ----------
-    pipeline_
-        The fitted model, in scikit-learn's own classes. It takes numbers and level codes.
+    pipeline_ : Predictor
+        The fitted model, as arrays. It takes numbers and level codes.
     """
+
+    labels_follow_scores = True
 
     def __init__(self, *, random_state: Any = 1) -> None:
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, *, groups: Any = None) -> Self:
         """Train on X (rows, columns) and y (rows,). No inner split parts the rows of one group."""
         inputs, outcome = self._training_table(X, y)
         check_consistent_length(outcome, groups)
@@ -39,45 +43,55 @@ class SelfTuning(TableClassifier):
         training = Training(as_numbers(inputs), categorical, outcome, codes, seed_of(self.random_state))
         # One thread gives the same model on any number of cores. Iterations are capped on purpose.
         with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            self.pipeline_ = self._fit(training)
+            self.pipeline_ = Predictor(self._fit(training))
         return self
 
     def predict_proba(self, X: Any) -> Floats:
         """The probabilities, shape (rows, classes)."""
         values = as_numbers(self._new_table(X))
-        with threadpool_limits(1):
-            return np.asarray(self.pipeline_.predict_proba(values), dtype=float)
+        return self.pipeline_.predict_proba(values)
 
     def predict(self, X: Any) -> Any:
         """The likeliest classes, shape (rows,)."""
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
 
-    def _fit(self, training: Training) -> Any:
+    def _fit(self, training: Training) -> Step:
         raise NotImplementedError
 
 
 class TunedLogistic(SelfTuning):
     """Ridge logistic regression, its penalty chosen by held-out log loss."""
 
-    def _fit(self, training: Training) -> Any:
-        return logistic(training).estimator
+    def _fit(self, training: Training) -> Step:
+        return Converter()(logistic(training).estimator)
 
 
 class TunedBoosting(SelfTuning):
     """Histogram gradient boosting, its number of rounds chosen by held-out log loss."""
 
-    def _fit(self, training: Training) -> Any:
-        return boosting(training).estimator
+    def _fit(self, training: Training) -> Step:
+        return Converter()(boosting(training).estimator)
 
 
 class Ensemble(SelfTuning):
     """A calibrated blend of diverse learners. It takes categories, missing values and several classes.
 
+    Parameters
+    ----------
+    random_state : int, RandomState instance or None, default=1
+        Seeds the inner splits and the members.
+
     Attributes
     ----------
-    weights_
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, in the order of ``predict_proba``'s columns.
+    weights_ : pandas.Series
         Each member's weight on the log-odds scale, by name.
+    n_features_in_ : int
+        The number of columns seen in ``fit``.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if X was a data frame whose names are all strings.
 
     Examples
     --------
@@ -87,10 +101,15 @@ class Ensemble(SelfTuning):
     [0, 0]
     """
 
-    def _fit(self, training: Training) -> Any:
+    @property
+    def weights_(self) -> pd.Series:
+        return pd.Series(self.member_weights_)
+
+    def _fit(self, training: Training) -> Step:
         training = replace(training, refit=not training.large)
         members = fit_members(training)
         held_out = np.array([member.held_out for member in members.values()])
         blend = fit_blend(held_out, training)
-        self.weights_ = pd.Series(blend.weights, index=list(members))
-        return as_pipeline(members, blend, training)
+        self.member_weights_ = dict(zip(members, blend.weights.tolist(), strict=True))
+        convert = Converter()
+        return blended([convert(member.estimator) for member in members.values()], blend)

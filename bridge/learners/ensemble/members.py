@@ -1,4 +1,4 @@
-"""The ensemble's members. Each is fitted as a pipeline of scikit-learn's own classes and no others."""
+"""The ensemble's members. Each is fitted as a scikit-learn pipeline whose parts ``from_sklearn`` can read."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import FeatureUnion, make_pipeline, make_union
 from sklearn.preprocessing import QuantileTransformer, SplineTransformer, StandardScaler
 
-from bridge.learners.ensemble.designs import Design, complete, evened, with_gaps
+from bridge.learners.ensemble.features import Features, imputed, power_transformed, with_missing_values
 from bridge.learners.ensemble.tuning import Setting, Training, Tuned, tune
 
 ROWS_PER_TREE = 10_000
@@ -30,25 +30,25 @@ def fit_members(training: Training) -> dict[str, Tuned]:
         "additive": _additive(training),
         "boosting": boosting(training),
     }
-    plain, even = complete(training), evened(training)
+    plain, transformed = imputed(training), power_transformed(training)
     members |= {
-        "network": _network(even, training),
+        "network": _network(transformed, training),
         "random_forest": _forest(plain, training, RandomForestClassifier(min_samples_leaf=3)),
         "extra_trees": _forest(plain, training, ExtraTreesClassifier(min_samples_leaf=2, max_features=1 / 3)),
     }
     if training.large:
         return members
     return members | {
-        "evened_logistic": _ridge(even, training, 0.003),
-        "sparse_logistic": _sparse_logistic(even, training),
-        "kernel": _kernel(even, training),
-        "rotated_trees": _rotated_trees(even, training),
+        "power_transformed_logistic": _ridge(transformed, training, 0.003),
+        "sparse_logistic": _sparse_logistic(transformed, training),
+        "kernel": _kernel(transformed, training),
+        "rotated_trees": _rotated_trees(transformed, training),
     }
 
 
 def logistic(training: Training) -> Tuned:
     """Ridge logistic regression on standardised inputs."""
-    return _ridge(complete(training, StandardScaler()), training, 0.003)
+    return _ridge(imputed(training, StandardScaler()), training, 0.003)
 
 
 def boosting(training: Training) -> Tuned:
@@ -65,34 +65,34 @@ def boosting(training: Training) -> Tuned:
         warm_start=True,
         random_state=training.seed,
     )
-    return _after(with_gaps(training), training, model, ROUNDS)
+    return _tuned(with_missing_values(training), training, model, ROUNDS)
 
 
-def _sparse_logistic(design: Design, training: Training) -> Tuned:
+def _sparse_logistic(features: Features, training: Training) -> Tuned:
     """Logistic regression that is mostly a lasso, for tables in which few inputs matter."""
     model = LogisticRegression(
         l1_ratio=0.9, solver="saga", tol=3e-3, warm_start=True, random_state=training.seed
     )
-    return _after(design, training, model, _penalties(0.1))
+    return _tuned(features, training, model, _penalties(0.1))
 
 
 def _additive(training: Training) -> Tuned:
     """Logistic regression on a quadratic spline of each input's rank."""
     ranks = QuantileTransformer(n_quantiles=min(21, len(training.outcome)), random_state=training.seed)
     splines = make_pipeline(ranks, SplineTransformer(n_knots=3, degree=2))
-    return _ridge(complete(training, splines), training, 0.03)
+    return _ridge(imputed(training, splines), training, 0.03)
 
 
-def _kernel(design: Design, training: Training) -> Tuned:
+def _kernel(features: Features, training: Training) -> Tuned:
     """Logistic regression with a linear plus a Gaussian kernel. Fourier features spare it keeping rows."""
-    variance = design.values.var(axis=0).sum() or 1
+    variance = features.values.var(axis=0).sum() or 1
     waves = RBFSampler(gamma=1 / variance, n_components=600, random_state=training.seed)
     parts = [("linear", "passthrough"), ("waves", waves)]
     both = FeatureUnion(parts, transformer_weights={"linear": variance**-0.5})
-    return _ridge(design.then(both), training, 0.1)
+    return _ridge(features.then(both), training, 0.1)
 
 
-def _network(design: Design, training: Training) -> Tuned:
+def _network(features: Features, training: Training) -> Tuned:
     """A small network with tuned weight decay; on a large table a deeper one, stopped early."""
     path: list[Setting]
     if training.large:
@@ -102,36 +102,42 @@ def _network(design: Design, training: Training) -> Tuned:
     else:
         model = MLPClassifier((32,), solver="lbfgs", max_iter=80)
         path = [{"alpha": decay} for decay in (20, 8, 3, 1, 0.3, 0.1)]
-    return _after(design, training, model.set_params(random_state=training.seed), path)
+    return _tuned(features, training, model.set_params(random_state=training.seed), path)
 
 
-def _rotated_trees(design: Design, training: Training) -> Tuned:
+def _rotated_trees(features: Features, training: Training) -> Tuned:
     """Fully grown extra trees that may also cut along principal components, across correlated inputs."""
-    components = PCA(min(MAX_COMPONENTS, *design.values.shape), random_state=training.seed)
+    components = PCA(min(MAX_COMPONENTS, *features.values.shape), random_state=training.seed)
     leaf = 1 + len(training.outcome) // SINGLE_ROW_LEAVES
     model = ExtraTreesClassifier(criterion="entropy", min_samples_leaf=leaf)
-    return _forest(design.then(make_union("passthrough", components)), training, model)
+    return _forest(features.then(make_union("passthrough", components)), training, model)
 
 
-def _forest(design: Design, training: Training, model: Any) -> Tuned:
+def _forest(features: Features, training: Training, model: Any) -> Tuned:
     rows = len(training.outcome)
     if rows > ROWS_PER_TREE:
         model.set_params(bootstrap=True, max_samples=ROWS_PER_TREE / rows)
     trees = int(np.clip(1e6 / rows, FEWEST_TREES, MOST_TREES))
     model.set_params(n_estimators=INNER_TREES if training.refit else trees, random_state=training.seed)
-    return _after(design, training, model, [{}], {"n_estimators": trees})
+    return _tuned(features, training, model, [{}], final_setting={"n_estimators": trees})
 
 
-def _ridge(design: Design, training: Training, strongest: float) -> Tuned:
-    return _after(design, training, LogisticRegression(max_iter=300, warm_start=True), _penalties(strongest))
+def _ridge(features: Features, training: Training, strongest: float) -> Tuned:
+    return _tuned(
+        features, training, LogisticRegression(max_iter=300, warm_start=True), _penalties(strongest)
+    )
 
 
 def _penalties(strongest: float) -> list[Setting]:
     return [{"C": strongest * 10 ** (step / 2)} for step in range(10)]
 
 
-def _after(
-    design: Design, training: Training, model: Any, path: list[Setting], finally_set: Setting | None = None
+def _tuned(
+    features: Features,
+    training: Training,
+    model: Any,
+    path: list[Setting],
+    final_setting: Setting | None = None,
 ) -> Tuned:
-    tuned = tune(training, design.values, model, path, finally_set)
-    return Tuned(make_pipeline(design.transformer, tuned.estimator), tuned.held_out)
+    tuned = tune(training, features.values, model, path, final_setting)
+    return Tuned(make_pipeline(features.transformer, tuned.estimator), tuned.held_out)

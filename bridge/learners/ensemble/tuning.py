@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.base import clone
 
 from bridge.arrays import Floats, Ints
-from bridge.resampling.splits import Split, splits_of, stratified_folds
+from bridge.resampling.splits import Split, spare_last_of_class, splits_of, stratified_folds
 
 # Folds are used until this many rows, and cases of each class, are held out: more would change few choices.
 ENOUGH_ROWS, ENOUGH_CASES = 2_000, 100
@@ -50,14 +50,12 @@ class Training:
     @cached_property
     def splits(self) -> list[Split]:
         """Stratified splits that keep groups whole and leave every class among the rows that are fitted."""
-        units = np.arange(len(self.outcome)) if self.groups is None else self.groups
         rarest = np.bincount(self.outcome).min()
         n_folds = 10 if self.large and rarest >= 10 * ENOUGH_CASES else 5
-        enough = 1 if self.large else max(ENOUGH_ROWS, ENOUGH_CASES * len(units) / rarest)
+        enough = 1 if self.large else max(ENOUGH_ROWS, ENOUGH_CASES * len(self.outcome) / rarest)
         tests: list[Ints] = []
         for fold in stratified_folds(self.outcome, self.groups, n_folds, self.seed):
-            needed = units[~np.isin(self.outcome, np.delete(self.outcome, fold))]
-            test = fold[~np.isin(units[fold], needed)]
+            test = spare_last_of_class(fold, self.outcome, self.groups)
             if len(test) and sum(map(len, tests)) < enough:
                 tests.append(test)
         return splits_of("inner", tests, len(self.outcome))
@@ -73,8 +71,8 @@ class Training:
 
     def loss(self, probabilities: Floats) -> float:
         """The summed log loss of probabilities for the held-out rows."""
-        of_truth = probabilities[np.arange(len(probabilities)), self.outcome[self.held_out]]
-        return float(-np.log(np.maximum(of_truth, 1e-6)).sum())
+        of_outcome = probabilities[np.arange(len(probabilities)), self.outcome[self.held_out]]
+        return float(-np.log(np.maximum(of_outcome, 1e-6)).sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,22 +88,22 @@ def tune(
     inputs: Floats,
     estimator: Any,
     path: Sequence[Setting] = ({},),
-    finally_set: Setting | None = None,
+    final_setting: Setting | None = None,
 ) -> Tuned:
     """Walk ``path``, from simple settings to complex ones, while the held-out log loss falls.
 
-    An estimator that starts warm goes on from its last fit. The fit on all rows also gets ``finally_set``.
+    An estimator that starts warm goes on from its last fit. The fit on all rows also gets ``final_setting``.
     """
     pairs = [(clone(estimator), split) for split in training.splits]
     least, chosen, last, held_out = np.inf, path[0], None, training.joined([])
     for setting in path if pairs else ():
         for model, split in pairs:
             model.set_params(**setting).fit(inputs[split.train], training.outcome[split.train])
-        answers = training.joined(model.predict_proba(inputs[split.test]) for model, split in pairs)
-        if (loss := training.loss(answers)) >= least:
+        probabilities = training.joined(model.predict_proba(inputs[split.test]) for model, split in pairs)
+        if (loss := training.loss(probabilities)) >= least:
             break
-        least, chosen, held_out = loss, setting, answers
+        least, chosen, held_out = loss, setting, probabilities
         last = None if training.refit else deepcopy(pairs[-1][0])
     if last is None:
-        last = clone(estimator).set_params(**chosen, **finally_set or {}).fit(inputs, training.outcome)
+        last = clone(estimator).set_params(**chosen, **final_setting or {}).fit(inputs, training.outcome)
     return Tuned(last, held_out)

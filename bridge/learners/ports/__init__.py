@@ -1,6 +1,6 @@
 """Ports of R, Weka and H2O learners as scikit-learn estimators. They need neither R nor Java."""
 
-from bridge.learners.ports.boosting import AdaBoostM1, XGBoost
+from bridge.learners.ports.boosting import AdaBoostM1
 from bridge.learners.ports.c45 import C45
 from bridge.learners.ports.discriminant import LinearDiscriminant, MixtureDiscriminant
 from bridge.learners.ports.forest import RandomForest
@@ -12,6 +12,7 @@ from bridge.learners.ports.networks import Perceptron, StackedAutoencoder, Stand
 from bridge.learners.ports.one_rule import OneRule
 from bridge.learners.ports.random_trees import ExtraTree, RandomTree
 from bridge.learners.ports.svm import CalibratedLinearSVM, LinearSVM, PairwiseSVM
+from bridge.learners.ports.xgb import XGBoost
 
 __all__ = [
     "C45",

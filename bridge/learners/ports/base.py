@@ -19,6 +19,7 @@ class Port(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """
 
     takes_missing: ClassVar[bool] = False
+    labels_follow_scores: ClassVar[bool] = True
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -66,7 +67,7 @@ class Port(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         raise NotImplementedError
 
 
-def shares(weights: Floats) -> Floats:
+def proportions(weights: Floats) -> Floats:
     """Weights scaled to sum to 1 along the last axis."""
     scaled: Floats = weights / weights.sum(axis=-1, keepdims=True)
     return scaled

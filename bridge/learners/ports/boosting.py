@@ -1,20 +1,18 @@
-"""Weka's AdaBoostM1 (Freund and Schapire 1996), and xgboost as mlr calls it."""
+"""Weka's AdaBoostM1 (Freund and Schapire 1996)."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.special import softmax
 
 from bridge.arrays import Floats, Ints
-from bridge.learners.estimator import seed_of
-from bridge.learners.ports.base import Port, shares
+from bridge.learners.ports.base import Port, proportions
 from bridge.learners.ports.splits import first_best, information, sides, tally
 
 
 @dataclass(frozen=True, eq=False)
 class Stump:
-    """``leaves`` has the class shares at or below the cut, above it, and for a missing value."""
+    """``leaves`` has the class proportions at or below the cut, above it, and for a missing value."""
 
     column: int
     cut: float
@@ -73,47 +71,6 @@ def _best_stump(X: Floats, members: Floats) -> Stump:
         left = (information(below) + information(above) + information(missing)) / len(X)
         best = first_best(-left)
         leaves = [below[best], above[best], missing if missing.any() else members.sum(axis=0)]
-        stumps.append(Stump(column, cuts[best], shares(np.array(leaves))))
+        stumps.append(Stump(column, cuts[best], proportions(np.array(leaves))))
         scores.append(left[best])
     return stumps[first_best(-np.array(scores))]
-
-
-class XGBoost(Port):
-    """xgboost's own library, called as mlr's ``classif.xgboost`` calls it: one round unless told more.
-
-    The parameters have the names and defaults that they have in R.
-    """
-
-    takes_missing = True
-
-    def __init__(
-        self,
-        nrounds: int = 1,
-        eta: float = 0.3,
-        max_depth: int = 6,
-        subsample: float = 1.0,
-        colsample_bytree: float = 1.0,
-        random_state: Any = None,
-    ) -> None:
-        self.nrounds = nrounds
-        self.eta = eta
-        self.max_depth = max_depth
-        self.subsample = subsample
-        self.colsample_bytree = colsample_bytree
-        self.random_state = random_state
-
-    def _fit(self, X: Floats, outcome: Ints) -> None:
-        from xgboost import XGBClassifier
-
-        self.model_ = XGBClassifier(
-            n_estimators=self.nrounds,
-            learning_rate=self.eta,
-            max_depth=self.max_depth,
-            subsample=self.subsample,
-            colsample_bytree=self.colsample_bytree,
-            random_state=seed_of(self.random_state),
-            n_jobs=1,
-        ).fit(X, outcome)
-
-    def _probabilities(self, X: Floats) -> Floats:
-        return shares(self.model_.predict_proba(X).astype(float))

@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from bridge.arrays import Floats, Ints
 from bridge.errors import InputError
-from bridge.learners.ports.base import Port, shares
+from bridge.learners.ports.base import Port, proportions
 from bridge.learners.ports.lvq import subclass_memberships
 from bridge.learners.ports.r_random import RRandom
 
@@ -29,7 +29,7 @@ class LinearDiscriminant(Port):
     def _fit(self, X: Floats, outcome: Ints) -> None:
         members = self._indicators(outcome)
         self.priors_, self.mean_ = members.mean(axis=0), X.mean(axis=0)
-        centroids = shares(members.T) @ (X - self.mean_)
+        centroids = proportions(members.T) @ (X - self.mean_)
         residuals = X - self.mean_ - centroids[outcome]
         scale = residuals.std(axis=0, ddof=1)
         if (flat := self.varying_[scale < self.tol]).size:
@@ -46,7 +46,7 @@ class LinearDiscriminant(Port):
 
 
 @dataclass(frozen=True, eq=False)
-class _Mixture:
+class Mixture:
     """Normal subclasses that ``scalings`` make spherical. ``owners`` gives each one's class."""
 
     scalings: Floats
@@ -93,10 +93,10 @@ class MixtureDiscriminant(Port):
 
     def _probabilities(self, X: Floats) -> Floats:
         odds = self.mixture_.log_odds((X - self.mean_) @ self.sphering_)
-        return shares(softmax(odds, axis=1) @ self._indicators(self.mixture_.owners))
+        return proportions(softmax(odds, axis=1) @ self._indicators(self.mixture_.owners))
 
 
-def _climb(rows: Floats, outcome: Ints, memberships: Floats, owners: Ints, steps: int) -> _Mixture:
+def _climb(rows: Floats, outcome: Ints, memberships: Floats, owners: Ints, steps: int) -> Mixture:
     """EM steps on rows whose covariance is the identity."""
     mixture = _maximise(rows, memberships, owners)
     for _ in range(steps - 1):
@@ -106,14 +106,14 @@ def _climb(rows: Floats, outcome: Ints, memberships: Floats, owners: Ints, steps
     return mixture
 
 
-def _maximise(rows: Floats, memberships: Floats, owners: Ints) -> _Mixture:
+def _maximise(rows: Floats, memberships: Floats, owners: Ints) -> Mixture:
     """The total covariance is the identity, so the pooled one is that less the centroids' covariance."""
     held = memberships.any(axis=0)
     priors = memberships[:, held].mean(axis=0)
-    centroids = shares(memberships[:, held].T) @ rows
+    centroids = proportions(memberships[:, held].T) @ rows
     _, roots, axes = np.linalg.svd(np.sqrt(priors)[:, None] * centroids, full_matrices=False)
     scalings = axes.T / np.sqrt(np.maximum(1 - roots**2, 100 * np.finfo(float).eps))
-    return _Mixture(scalings, centroids @ scalings, priors, owners[held])
+    return Mixture(scalings, centroids @ scalings, priors, owners[held])
 
 
 def _log_odds(sphered: Floats, centroids: Floats, priors: Floats) -> Floats:

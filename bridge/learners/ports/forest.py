@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 from bridge.arrays import Floats, Ints
 from bridge.errors import InputError
 from bridge.learners.estimator import seed_of
-from bridge.learners.ports.base import Port, blocks, shares
+from bridge.learners.ports.base import Port, blocks, proportions
 from bridge.learners.ports.splits import midpoints
 
 
@@ -34,7 +34,7 @@ class Trees:
 
 
 class RandomForest(Port):
-    """A port of ``randomForest::randomForest``. A class's probability is its share of the trees' votes.
+    """A port of ``randomForest::randomForest``. A class's probability is its proportion of the trees' votes.
 
     Unlike in scikit-learn, a node is a leaf if none of the columns drawn for it varies there.
 
@@ -65,7 +65,7 @@ class RandomForest(Port):
         for trees in self.trees_:
             for part in blocks(len(X), trees.count):
                 votes[part] += self._indicators(trees.labels(X[part])).sum(axis=1)
-        return shares(votes)
+        return proportions(votes)
 
 
 def _grow(X: Floats, ranks: Ints, outcome: Ints, count: int, mtry: int, random: np.random.Generator) -> Trees:

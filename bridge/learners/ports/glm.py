@@ -18,13 +18,13 @@ class ElasticNetGLM(Port):
     Parameters
     ----------
     alpha
-        The lasso's share of the penalty, above 0.
+        The lasso's proportion of the penalty, above 0.
     penalty
         H2O's ``lambda``. By default a fraction of the least that leaves no coefficient: a thousandth
         if there are at least 16 rows for each coefficient, the intercept included, and otherwise a tenth.
     beta_epsilon, objective_epsilon
         Reweighted least squares ends when no coefficient moves by more than the first, or the objective
-        falls by less than the second as a share of itself.
+        falls by less than the second as a proportion of itself.
     """
 
     takes_missing = True

@@ -82,10 +82,10 @@ def _olvq1(X: Floats, outcome: Ints, codebook: Floats, labels: Ints, random: RRa
     """Move the nearest vector towards a row of its class or away from another, each at its own rate."""
     rates = np.full(len(codebook), 0.3)
     for row in random.with_replacement(len(X), 40 * len(codebook)):
-        gaps = X[row] - codebook
-        nearest = (gaps**2).sum(axis=1).argmin()
+        differences = X[row] - codebook
+        nearest = (differences**2).sum(axis=1).argmin()
         step = rates[nearest] if labels[nearest] == outcome[row] else -rates[nearest]
-        codebook[nearest] += step * gaps[nearest]
+        codebook[nearest] += step * differences[nearest]
         rates[nearest] = min(0.3, rates[nearest] / (1 + step))
 
 
@@ -93,12 +93,12 @@ def _lvq3(X: Floats, outcome: Ints, codebook: Floats, labels: Ints, random: RRan
     """Move the two nearest vectors if the row lies near their border, or if both have its class."""
     steps, window = 100 * len(codebook), 0.3
     for step, row in enumerate(random.with_replacement(len(X), steps)):
-        gaps = X[row] - codebook
-        distances = (gaps**2).sum(axis=1)
+        differences = X[row] - codebook
+        distances = (differences**2).sum(axis=1)
         two = distances.argsort(kind="stable")[:2]
         right = labels[two] == outcome[row]
         rate = 0.03 * (steps - step) / steps
         if right.all():
-            codebook[two] += 0.1 * rate * gaps[two]
+            codebook[two] += 0.1 * rate * differences[two]
         elif right.any() and distances[two[0]] > distances[two[1]] * (1 - window) / (1 + window):
-            codebook[two] += np.where(right, rate, -rate)[:, None] * gaps[two]
+            codebook[two] += np.where(right, rate, -rate)[:, None] * differences[two]

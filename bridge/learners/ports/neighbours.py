@@ -4,7 +4,7 @@ import numpy as np
 
 from bridge.arrays import Floats, Ints
 from bridge.errors import InputError
-from bridge.learners.ports.base import Port, blocks, shares
+from bridge.learners.ports.base import Port, blocks, proportions
 
 
 class NearestNeighbours(Port):
@@ -38,7 +38,7 @@ class NearestNeighbours(Port):
             distances = self._squared_distances(X[part], low[part], high[part])
             reach = np.partition(distances, last, axis=1)[:, [last]]
             votes.append((distances <= reach) @ self.members_)
-        return shares(np.concatenate(votes) + 1 / len(self.rows_))
+        return proportions(np.concatenate(votes) + 1 / len(self.rows_))
 
     def _squared_distances(self, X: Floats, low: Floats, high: Floats) -> Floats:
         """Summed column by column, as Weka sums them: rounding decides which rows tie."""
@@ -48,11 +48,11 @@ class NearestNeighbours(Port):
             if self.normalise:
                 asked, stored = (asked - least) / (most - least), (stored - least) / (most - least)
                 least, most = np.zeros_like(least), np.ones_like(most)
-            gaps = asked - stored
-            if (missing := np.isnan(gaps)).any():
+            differences = asked - stored
+            if (missing := np.isnan(differences)).any():
                 # A missing value lies as far from the other as the range allows.
                 known = np.fmax(asked, stored)
                 farthest = np.where(np.isnan(known), most - least, np.maximum(most - known, known - least))
-                gaps = np.where(missing, farthest, gaps)
-            total += gaps**2
+                differences = np.where(missing, farthest, differences)
+            total += differences**2
         return total

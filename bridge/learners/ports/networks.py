@@ -17,7 +17,9 @@ from sklearn.preprocessing import StandardScaler
 from bridge.arrays import Floats, Ints
 from bridge.errors import FitError
 from bridge.learners.estimator import seed_of
-from bridge.learners.ports.base import Port, shares
+from bridge.learners.ports.base import Port, proportions
+from bridge.learners.predictors.from_sklearn import Converter
+from bridge.learners.predictors.steps import Predictor
 
 
 class Perceptron(Port):
@@ -61,7 +63,7 @@ class Perceptron(Port):
         # Rounded as in RSNNS, so that rows which saturate the same units tie, and AUC counts them as ties.
         for layer in (self.lower_, self.upper_):
             X = expit((_with_ones(X) @ layer).astype("f4").astype(float)).astype("f4").astype(float)
-        return shares(X)
+        return proportions(X)
 
 
 class StackedAutoencoder(Port):
@@ -150,10 +152,11 @@ class StandardisedNetwork(Port):
         )
         # The number of epochs is the setting, not a limit that was hit.
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            self.model_ = make_pipeline(StandardScaler(), SimpleImputer(), network).fit(X, outcome)
+            fitted = make_pipeline(StandardScaler(), SimpleImputer(), network).fit(X, outcome)
+        self.model_ = Predictor(Converter()(fitted))
 
     def _probabilities(self, X: Floats) -> Floats:
-        return np.asarray(self.model_.predict_proba(X))
+        return self.model_.predict_proba(X)
 
 
 def _with_ones(rows: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from bridge.arrays import Floats, Ints
 from bridge.learners.estimator import seed_of
-from bridge.learners.ports.base import shares
+from bridge.learners.ports.base import proportions
 from bridge.learners.ports.splits import information, sides, tally
 from bridge.learners.ports.tree import Split, Tree
 
@@ -48,7 +48,7 @@ class RandomTree(SeededTree):
             below, above = sides(counts)
             at = (information(below) + information(above)).argmin()
             known = np.array([below[at], above[at]])
-            divided = known + np.outer(shares(known.sum(axis=1)), missing)
+            divided = known + np.outer(proportions(known.sum(axis=1)), missing)
             if (gain := information(divided.sum(axis=0)) - information(divided).sum()) > least:
                 found.append((round(gain, 9), -int(column), float(cuts[at])))
         if not found:

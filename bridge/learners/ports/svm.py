@@ -12,8 +12,9 @@ from sklearn.utils.metaestimators import available_if
 from bridge.arrays import Bools, Floats, Ints
 from bridge.errors import InputError
 from bridge.learners.estimator import seed_of
-from bridge.learners.ports.base import Port, shares
+from bridge.learners.ports.base import Port, proportions
 from bridge.learners.ports.smo import separating_plane
+from bridge.learners.predictors.from_sklearn import linear_scores
 
 
 class LinearSVM(Port):
@@ -37,15 +38,15 @@ class LinearSVM(Port):
         # R takes classes in order of appearance. The order sets the rounding, and on unscaled columns
         # rounding sets where the solver stops.
         self.order_ = np.unique(outcome, return_index=True)[1].argsort().argsort()
-        self.model_ = LinearSVC(dual=False, C=self.cost, tol=self.epsilon, random_state=0)
-        self.model_.fit(X, self.order_[outcome])
+        machine = LinearSVC(dual=False, C=self.cost, tol=self.epsilon, random_state=0)
+        self.planes_ = linear_scores(machine.fit(X, self.order_[outcome]))
 
     def _probabilities(self, X: Floats) -> Floats:
         return self._indicators(self._margins(X).argmax(axis=1))
 
     def _margins(self, X: Floats) -> Floats:
-        margins: Floats = self.model_.decision_function(X)
-        return (np.column_stack([-margins, margins]) if margins.ndim == 1 else margins)[:, self.order_]
+        margins = self.planes_(X)
+        return (np.hstack([-margins, margins]) if margins.shape[1] == 1 else margins)[:, self.order_]
 
 
 class CalibratedLinearSVM(LinearSVM):
@@ -57,7 +58,7 @@ class CalibratedLinearSVM(LinearSVM):
         self.curves_ = np.array([_platt(margin, outcome == code) for code, margin in enumerate(margins)])
 
     def _probabilities(self, X: Floats) -> Floats:
-        return shares(expit(self._margins(X) * self.curves_[:, 0] + self.curves_[:, 1]))
+        return proportions(expit(self._margins(X) * self.curves_[:, 0] + self.curves_[:, 1]))
 
 
 class PairwiseSVM(Port):
@@ -68,7 +69,7 @@ class PairwiseSVM(Port):
     cost
         Weka's ``-C``.
     calibrate
-        Weka's ``-M``: logistic curves on the machines' outputs, in place of shares of their votes.
+        Weka's ``-M``: logistic curves on the machines' outputs, in place of proportions of their votes.
     random_state
         Shuffles the rows, as Weka does. The solver stops at Weka's tolerance, so the order decides
         the class of a row that lies on the boundary.
@@ -103,13 +104,13 @@ class PairwiseSVM(Port):
         margins = self._normalised(X) @ self.planes_[:, :-1].T + self.planes_[:, -1]
         first, second = (self._indicators(codes) for codes in self.pairs_.T)
         if not self.calibrate:
-            return shares((margins <= 0) @ first + (margins > 0) @ second)
+            return proportions((margins <= 0) @ first + (margins > 0) @ second)
         # Hastie and Tibshirani's (1998) coupling, by iterative scaling.
         wins = (expit(-margins) * self.pair_rows_) @ first + (expit(margins) * self.pair_rows_) @ second
-        coupled = shares(wins)
+        coupled = proportions(wins)
         for _ in range(1000 if len(self.pairs_) > 1 else 0):
             met = self.pair_rows_ / np.maximum(coupled @ (first + second).T, 1e-300)
-            coupled = shares(wins / (met @ (first + second)))
+            coupled = proportions(wins / (met @ (first + second)))
         return coupled
 
     def _normalised(self, X: Floats) -> Floats:

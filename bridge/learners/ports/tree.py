@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bridge.arrays import Floats, Ints
-from bridge.learners.ports.base import Port, shares
+from bridge.learners.ports.base import Port, proportions
 
 # A column, and the greatest value that goes left.
 Split = tuple[int, float]
@@ -21,19 +21,19 @@ class Node:
     counts: Floats
     column: int = 0
     cut: float = 0.0
-    left_share: float = 0.0
+    left_proportion: float = 0.0
     left: int = 0
 
     def weigh(self, X: Floats, members: Floats) -> None:
-        """Take the class weights, and the share of a missing value that goes left, from these rows."""
+        """Take the class weights, and the proportion of a missing value that goes left, from these rows."""
         self.counts = members.sum(axis=0)
         if self.left:
             values = X[:, self.column]
-            self.left_share = members[values <= self.cut].sum() / members[~np.isnan(values)].sum()
+            self.left_proportion = members[values <= self.cut].sum() / members[~np.isnan(values)].sum()
 
     def branches(self, values: Floats) -> tuple[Floats, Floats]:
         """How much of each row goes left, and how much right."""
-        left = np.where(np.isnan(values), self.left_share, values <= self.cut)
+        left = np.where(np.isnan(values), self.left_proportion, values <= self.cut)
         return left, 1 - left
 
     def divide(self, X: Floats, members: Floats) -> list[Sample]:
@@ -42,7 +42,7 @@ class Node:
 
 
 class Tree(Port):
-    """Probabilities are the leaves' class shares. ``nodes_`` starts with the root."""
+    """Probabilities are the leaves' class proportions. ``nodes_`` starts with the root."""
 
     def _grow(self, X: Floats, members: Floats, choose: Callable[[Floats, Floats], Split | None]) -> None:
         """Split until a node is pure, weighs less than 2, or gets no split from ``choose``."""
@@ -69,7 +69,7 @@ class Tree(Port):
         while waiting:
             node, rows, weights = waiting.pop()
             if not node.left:
-                answer[rows] += weights[:, None] * shares(node.counts)
+                answer[rows] += weights[:, None] * proportions(node.counts)
             elif len(rows):
                 for child, part in zip(
                     self._children(node), node.branches(X[rows, node.column]), strict=True

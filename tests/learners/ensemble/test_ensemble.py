@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit, logit, softmax
 from sklearn.datasets import load_wine
-from sklearn.dummy import DummyClassifier
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -14,9 +13,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import bridge
 from bridge.learners.ensemble import members as ensemble_members
 from bridge.learners.ensemble import tuning as ensemble_tuning
-from bridge.learners.ensemble.blend import as_pipeline, fit_blend
+from bridge.learners.ensemble.blend import blended, fit_blend
 from bridge.learners.ensemble.estimators import Ensemble, TunedBoosting, TunedLogistic
-from bridge.learners.ensemble.tuning import Training, Tuned
+from bridge.learners.ensemble.tuning import Training
 
 
 @pytest.fixture
@@ -58,12 +57,12 @@ def test_estimator_checks(estimator, check, light, monkeypatch):
 def test_it_nears_the_true_probabilities_where_a_linear_model_cannot():
     X, y, _ = nonlinear(600, 0)
     new, outcome, truth = nonlinear(4000, 1)
-    blended, linear, boosted = (
+    blend, linear, boosted = (
         model.fit(X, y).predict_proba(new)[:, 1] for model in (Ensemble(), TunedLogistic(), TunedBoosting())
     )
-    assert roc_auc_score(outcome, blended) > roc_auc_score(outcome, truth) - 0.03
-    assert log_loss(outcome, blended) < log_loss(outcome, boosted) < log_loss(outcome, linear) - 0.05
-    tenths = pd.DataFrame({"said": blended, "truth": truth}).groupby(pd.qcut(blended, 10)).mean()
+    assert roc_auc_score(outcome, blend) > roc_auc_score(outcome, truth) - 0.03
+    assert log_loss(outcome, blend) < log_loss(outcome, boosted) < log_loss(outcome, linear) - 0.05
+    tenths = pd.DataFrame({"said": blend, "truth": truth}).groupby(pd.qcut(blend, 10)).mean()
     assert (tenths.said - tenths.truth).abs().mean() < 0.04
 
 
@@ -157,11 +156,8 @@ def test_the_blend_recalibrates_a_timid_member_and_drops_a_useless_one():
 def test_the_pipeline_computes_the_blend(classes):
     generator = np.random.default_rng(1)
     training = training_of(np.arange(200) % classes)
-    shares = generator.dirichlet(np.ones(classes), 3)
-    members = {
-        str(place): Tuned(DummyClassifier().fit(training.values[:classes], np.arange(classes), share), None)
-        for place, share in enumerate(shares)
-    }
+    said = generator.dirichlet(np.ones(classes), 3)
+    members = [lambda _, row=row: row[None] for row in said]
     blend = fit_blend(generator.dirichlet(np.full(classes, 50), (3, 200)), training)
-    expected = softmax(blend.weights @ np.log(np.maximum(shares, blend.floor)) + blend.offsets)
-    np.testing.assert_allclose(as_pipeline(members, blend, training).predict_proba([[0]])[0], expected)
+    expected = softmax(blend.weights @ np.log(np.maximum(said, blend.floor)) + blend.offsets)
+    np.testing.assert_allclose(blended(members, blend)(np.zeros((1, 1)))[0], expected)

@@ -18,53 +18,55 @@ from sklearn.preprocessing import (
 from bridge.arrays import Floats
 from bridge.learners.ensemble.tuning import Training
 
-# Rarer levels than a column's commonest this many share one indicator.
+# A column gets at most this many indicators. Its rarest levels share the last.
 MAX_INDICATORS = 50
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class Features:
     """A fitted transformer, and what it makes of the training rows."""
 
     transformer: Any
     values: Floats
 
     @classmethod
-    def of(cls, transformer: Any, training: Training) -> "Design":
+    def of(cls, transformer: Any, training: Training) -> "Features":
         return cls(transformer, transformer.fit_transform(training.values))
 
-    def then(self, step: Any) -> "Design":
-        return Design(make_pipeline(self.transformer, step), step.fit_transform(self.values))
+    def then(self, step: Any) -> "Features":
+        return Features(make_pipeline(self.transformer, step), step.fit_transform(self.values))
 
 
-def complete(training: Training, numeric_step: Any = "passthrough") -> Design:
+def imputed(training: Training, numeric_step: Any = "passthrough") -> Features:
     """Numbers with the median for what is missing, indicators of levels, and indicators of missing values."""
     every = range(training.values.shape[1])
     numeric = [column for column in every if column not in training.categorical]
-    gaps = [column for column in every if np.isnan(training.values[:, column]).any()]
+    incomplete = [column for column in every if np.isnan(training.values[:, column]).any()]
     indicators = OneHotEncoder(handle_unknown="ignore", max_categories=MAX_INDICATORS, sparse_output=False)
     steps = [
         ("numbers", make_pipeline(_filled("median"), numeric_step), numeric),
         ("levels", make_pipeline(_filled("most_frequent"), indicators), training.categorical),
-        ("gaps", MissingIndicator(features="all"), gaps),
+        ("missing", MissingIndicator(features="all"), incomplete),
     ]
-    return Design.of(ColumnTransformer(steps), training)
+    return Features.of(ColumnTransformer(steps), training)
 
 
-def evened(training: Training) -> Design:
-    """As ``complete``, with each number held to its training range, rid of its skew, and standardised."""
-    return complete(training, make_pipeline(MinMaxScaler(clip=True), StandardScaler(), PowerTransformer()))
+def power_transformed(training: Training) -> Features:
+    """As ``imputed``, with each number held to its training range, rid of its skew, and standardised."""
+    return imputed(training, make_pipeline(MinMaxScaler(clip=True), StandardScaler(), PowerTransformer()))
 
 
-def with_gaps(training: Training) -> Design:
+def with_missing_values(training: Training) -> Features:
     """Level codes first, then the numbers with their missing values."""
     codes = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=np.nan, max_categories=250)
     # scikit-learn cannot bin a column that has no value at all among the rows of a fit.
-    gaps = np.isnan(training.values)
-    empty = np.any([gaps.all(axis=0), *(gaps[split.train].all(axis=0) for split in training.splits)], axis=0)
+    missing = np.isnan(training.values)
+    empty = np.any(
+        [missing.all(axis=0), *(missing[split.train].all(axis=0) for split in training.splits)], axis=0
+    )
     scarce = np.setdiff1d(np.flatnonzero(empty), training.categorical).tolist()
     steps = [("levels", codes, training.categorical), ("scarce", _filled("median"), scarce)]
-    return Design.of(ColumnTransformer(steps, remainder="passthrough"), training)
+    return Features.of(ColumnTransformer(steps, remainder="passthrough"), training)
 
 
 def _filled(strategy: str) -> Any:

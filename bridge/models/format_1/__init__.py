@@ -1,0 +1,1 @@
+"""The migration from format 1, whose Python parts were pickles."""
