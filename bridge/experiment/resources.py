@@ -6,7 +6,7 @@ from pathlib import Path
 # One job may keep R, two JVMs and Python warm.
 BYTES_PER_JOB = 1.5e9
 # One fit may need no more than this proportion of the memory.
-USABLE_SHARE = 0.8
+USABLE_PROPORTION = 0.8
 CGROUPS = Path("/sys/fs/cgroup")
 
 

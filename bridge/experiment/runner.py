@@ -21,7 +21,7 @@ from bridge.experiment.folder import claim
 from bridge.experiment.location import RUNS, choose_folder, question_of
 from bridge.experiment.options import RunOptions
 from bridge.experiment.plan import Job, Task, engines_of, plan_jobs
-from bridge.experiment.resources import USABLE_SHARE, memory_limit
+from bridge.experiment.resources import USABLE_PROPORTION, memory_limit
 from bridge.experiment.run import LearnerInfo, Outcomes, Result, Run, Status
 from bridge.experiment.store import FORMAT_VERSION, Store
 from bridge.learners.learner import Learner, ProtocolName
@@ -83,7 +83,7 @@ def _is_due(stored: tuple[Status, float] | None, options: RunOptions) -> bool:
 def _skip_too_large(due: dict[str, Job], store: Store) -> dict[str, str]:
     """Take such jobs out of ``due``. They are stored under other keys, so a larger machine tries them."""
     available, skipped = memory_limit(), {}
-    for job in [job for job in due.values() if job.bytes_needed > USABLE_SHARE * available]:
+    for job in [job for job in due.values() if job.bytes_needed > USABLE_PROPORTION * available]:
         reason = (
             f"skipped: {len(job.split.train):,} training rows need about {job.bytes_needed / 1e9:.0f} GB "
             f"of memory, and there is {available / 1e9:.0f} GB in all"

@@ -20,10 +20,11 @@ from bridge.engines.records import Engine, SavedModel
 from bridge.errors import InputError
 from bridge.models.format_1.migration import migrate
 from bridge.models.manifest import About
-from bridge.models.output import destination, private_file
+from bridge.models.output import private_file
 from bridge.models.parts import Part
 from bridge.models.probe import Probe
 from bridge.models.state import State
+from bridge.paths import output_file
 
 FORMAT_VERSION = 2
 MANIFEST = "clinbridge-model.json"
@@ -73,7 +74,7 @@ def is_model(path: Path) -> bool:
 
 def model_destination(out: Path | str) -> Path:
     """``out``, provided that writing there would destroy nothing but an earlier model."""
-    path = destination(out)
+    path = output_file(out)
     if path.exists() and path.stat().st_size and not is_model(path):
         raise InputError(f"{path} exists and is not a model, so it is left alone. Name another with --out.")
     return path

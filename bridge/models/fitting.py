@@ -18,7 +18,7 @@ from bridge.engines import client
 from bridge.engines.versions import versions
 from bridge.errors import FitError, InputError, ToolchainError, explain
 from bridge.experiment.options import RunOptions
-from bridge.experiment.resources import USABLE_SHARE, memory_limit
+from bridge.experiment.resources import USABLE_PROPORTION, memory_limit
 from bridge.experiment.run import LearnerInfo
 from bridge.experiment.runner import learner_info
 from bridge.learners.catalogue.lookup import resolve
@@ -104,7 +104,7 @@ def fit(
     *,
     learner: str | Learner | Any = "ensemble",
     out: Path | str | None = None,
-    protocol: str = "sound",
+    protocol: str | None = None,
     seed: int = RunOptions.seed,
     data: DataOptions | None = None,
     show_check: bool = True,
@@ -124,7 +124,9 @@ def fit(
         Print how the table was read on standard error.
     """
     data = overridden(data, target, reading)
-    rules, chosen, seed = as_protocol(protocol), resolve(learner), seed_of(seed)
+    chosen = resolve(learner)
+    rules = as_protocol(protocol or chosen.protocol or "sound")
+    seed = seed_of(seed if chosen.seed is None else chosen.seed)
     if out is not None:
         model_destination(out)
     cohort = load_cohort(source, data)
@@ -175,7 +177,7 @@ def _require_fitting(learner: Learner, dataset: Dataset) -> None:
     learner.require_classes(dataset.name, len(dataset.classes))
     rows = len(dataset.outcome)
     needed, available = learner.bytes_needed(rows), memory_limit()
-    if needed > USABLE_SHARE * available:
+    if needed > USABLE_PROPORTION * available:
         raise InputError(
             f"{learner.id} would need about {needed / 1e9:,.0f} GB of memory for the {rows:,} rows of "
             f"{dataset.name}, and there is {available / 1e9:.0f} GB. Choose another, such as ensemble."

@@ -15,7 +15,7 @@ from bridge.learners.ensemble.estimators import Ensemble, TunedBoosting, TunedLo
 from bridge.learners.learner import Learner
 from bridge.learners.ports import boosting, discriminant, forest, one_rule, tree, xgb
 from bridge.learners.predictors import steps, trees
-from bridge.learners.selection.competence import CompetenceScores, Record
+from bridge.learners.selection.competence import CompetenceScores, ValidationResults
 from bridge.learners.selection.members import Member
 from bridge.learners.selection.region import RegionFinder
 from bridge.learners.selection.selector import DynamicSelector
@@ -78,7 +78,7 @@ KINDS: dict[str, Kind] = {
     "selector-member": Kind(Member),
     "selector-regions": Kind(RegionFinder, _region),
     "selector-scores": Kind(CompetenceScores),
-    "selector-validation": Kind(Record),
+    "selector-validation": Kind(ValidationResults),
     "predictor": Kind(steps.Predictor),
     "chain": Kind(steps.Chain),
     "clip": Kind(steps.Clip),

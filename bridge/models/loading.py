@@ -117,7 +117,9 @@ class _Attempts:
         except InputError as error:
             raise InputError(f"Cannot use the model {self._path}. {error}") from error
         except Exception as error:  # Unpickling under other versions may raise anything.
-            self._faults.append(f"It does not load ({explain(error).removeprefix('PeerError: ')}).")
+            self._faults.append(
+                f"It does not load ({error if isinstance(error, PeerError) else explain(error)})."
+            )
             self._note_missing_module(error)
             return None
         if difference <= TOLERANCE:

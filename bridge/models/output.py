@@ -6,10 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from bridge.errors import StorageError
-from bridge.paths import output_file
 from bridge.scratch import Scratch
-
-destination = output_file
 
 
 @contextmanager

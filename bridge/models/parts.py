@@ -68,9 +68,7 @@ def assemble(parts: Sequence[Part], toolchain: Toolchain | None, open_pickle: Op
             built.append(LocalModel(replace(model, adapter=PythonAdapter(), native=native)))
         else:
             # R saves some models with rounded weights, so the worker that fitted one must read it again.
-            saved = (
-                replace(part.saved, wrapping=part.saved.wrapping + "\n") if part.engine == "r" else part.saved
-            )
+            saved = replace(part.saved, reloaded=part.engine == "r")
             built.append(RemoteModel(part.engine, saved, toolchain))
     return built[-1]
 

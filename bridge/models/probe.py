@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bridge.arrays import Floats, Ints
+from bridge.arrays import Floats
 from bridge.digests import digest
 from bridge.engines.records import Matrix
 from bridge.models.parts import Fitted
@@ -25,15 +25,6 @@ class Probe:
         """The greatest change in a score."""
         scores = model.predict(Matrix(self.values, levels)).scores
         return float(np.abs(scores - self.scores).max()) if scores.shape == self.scores.shape else 1.0
-
-    def far_columns(self, inputs: Matrix) -> Ints:
-        """Numeric columns whose mean lies over three training deviations away, or more for few rows."""
-        known = (~np.isnan(inputs.values)).sum(axis=0)
-        gaps = np.abs(np.nansum(inputs.values - np.nanmean(self.values, axis=0), axis=0))
-        spread = np.nanstd(self.values, axis=0)
-        return np.flatnonzero(
-            (gaps > 3 * spread * (known + 3)) & (spread > 0) & (np.array(inputs.levels) == 0)
-        )
 
 
 def make_probe(model: Fitted, inputs: Matrix) -> Probe:

@@ -15,6 +15,7 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
+from bridge.engines.user_code import working_folder_importable
 from bridge.errors import InputError
 from bridge.models.kinds import KINDS, NAMES, Fields
 
@@ -139,7 +140,8 @@ class Writer:
                 reduced = writer.reduce(held)
                 return super().reducer_override(held) if reduced is NotImplemented else reduced
 
-        Pickler(stream, protocol=5).dump(value)
+        with working_folder_importable():
+            Pickler(stream, protocol=5).dump(value)
         return Stored("pickle", {"content": stream.getvalue(), "modules": sorted(modules - {"builtins"})})
 
     def _append(self, content: bytes) -> int:
@@ -156,7 +158,8 @@ def unpickle(content: bytes, find: Callable[[int], Any]) -> Any:
         def persistent_load(self, number: int) -> Any:
             return find(number)
 
-    return Unpickler(io.BytesIO(content)).load()
+    with working_folder_importable():
+        return Unpickler(io.BytesIO(content)).load()
 
 
 def read_state(state: State, block: bytes, parts: Sequence[Any], open_pickle: Opener = unpickle) -> Any:

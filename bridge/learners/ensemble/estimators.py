@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_consistent_length
 from threadpoolctl import threadpool_limits
 
 from bridge.arrays import Floats
@@ -15,7 +14,7 @@ from bridge.data.dataset import as_numbers
 from bridge.learners.ensemble.blend import blended, fit_blend
 from bridge.learners.ensemble.members import boosting, fit_members, logistic
 from bridge.learners.ensemble.tuning import Training
-from bridge.learners.estimator import TableClassifier, seed_of
+from bridge.learners.estimator import TableClassifier, group_codes, seed_of
 from bridge.learners.predictors.from_sklearn import Converter
 from bridge.learners.predictors.steps import Predictor, Step
 
@@ -37,9 +36,8 @@ class SelfTuning(TableClassifier):
     def fit(self, X: Any, y: Any, *, groups: Any = None) -> Self:
         """Train on X (rows, columns) and y (rows,). No inner split parts the rows of one group."""
         inputs, outcome = self._training_table(X, y)
-        check_consistent_length(outcome, groups)
         categorical = [position for position, levels in enumerate(self.levels_) if levels]
-        codes = None if groups is None else np.unique(groups, return_inverse=True)[1]
+        codes = group_codes(groups, outcome)
         training = Training(as_numbers(inputs), categorical, outcome, codes, seed_of(self.random_state))
         # One thread gives the same model on any number of cores. Iterations are capped on purpose.
         with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):

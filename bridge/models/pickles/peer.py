@@ -29,6 +29,10 @@ class PeerError(Exception):
         self.module = module
 
 
+class PeerRefusal(PeerError, ValueError):
+    """The estimator there refused its input, which scikit-learn says with ValueError or TypeError."""
+
+
 class Proxy(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A fitted classifier at the other end, which ``ask`` reaches under this ``key``."""
 
@@ -68,13 +72,14 @@ class Peer:
             kind, content = _Unpickler(io.BytesIO(self._incoming.recv_bytes())).load()
             if kind == "reply":
                 return content
-            if kind == "error":
-                raise PeerError(*content)
+            if kind != "request":
+                raise (PeerRefusal if kind == "refusal" else PeerError)(*content)
             try:
                 self._send("reply", self._answer(*content))
             except Exception as error:
                 module = error.name if isinstance(error, ModuleNotFoundError) else None
-                self._send("error", (f"{type(error).__name__}: {error}", module))
+                kind = "refusal" if isinstance(error, ValueError | TypeError) else "error"
+                self._send(kind, (f"{type(error).__name__}: {error}", module))
 
     def _answer(self, key: Any, name: str, arguments: tuple[Any, ...]) -> Any:
         target = self._find(key)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from bridge.engines.toolchain import ONE_THREAD
-from bridge.engines.workers.launch import Runtime
+from bridge.engines.user_code import import_path
 from bridge.errors import FitError
 from bridge.models.pickles import peer
 from bridge.models.pickles.peer import Peer, Proxy
@@ -21,7 +21,7 @@ class PickleWorker:
 
     def __init__(self, interpreter: Path) -> None:
         self._interpreter = interpreter
-        self._import_path = Runtime.of("python").import_path
+        self._import_path = import_path()
         self._pickles: list[tuple[bytes, Callable[[int], Any]]] = []
         self._link: _Link | None = None
         self._lock = threading.RLock()
@@ -61,12 +61,12 @@ class PickleWorker:
 class _Link:
     """A running process, which exits once its requests' pipe closes."""
 
-    def __init__(self, interpreter: Path, import_path: tuple[str, ...]) -> None:
+    def __init__(self, interpreter: Path, folders: tuple[str, ...]) -> None:
         (their_requests, self.requests), (self.replies, their_replies) = Pipe(False), Pipe(False)
         theirs = (their_requests.fileno(), their_replies.fileno())
         # What an estimator prints may quote the data.
         self._process = subprocess.Popen(
-            [interpreter, "-I", peer.__file__, *map(str, theirs), *import_path],
+            [interpreter, "-I", peer.__file__, *map(str, theirs), *folders],
             env={**os.environ, **ONE_THREAD},
             pass_fds=theirs,
             stdin=subprocess.DEVNULL,
