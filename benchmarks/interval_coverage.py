@@ -15,13 +15,15 @@ import pandas as pd
 from scipy.special import expit, softmax
 
 from bridge.analysis.clinical.assessment import assess
-from bridge.analysis.measures.estimates import measures
+from bridge.analysis.measures.calls import CallRule
+from bridge.analysis.measures.catalogue import listed_measures
 from bridge.analysis.measures.held_out import hold_out
 from bridge.analysis.measures.uncertainty import interval
 from bridge.data.dataset import Dataset
 from bridge.engines.records import Prediction
 from bridge.experiment.run import Fit, Outcomes, Result
-from bridge.resampling.splits import Split, make_splits
+from bridge.resampling.schemes import make_splits
+from bridge.resampling.splits import Split
 
 INPUTS = 6
 
@@ -40,8 +42,8 @@ class Case:
 
     def sample(self, generator, rows):
         groups = np.arange(rows) // self.group_size
-        shares = [1 - self.prevalence, *[self.prevalence / (self.classes - 1)] * (self.classes - 1)]
-        outcome = generator.choice(self.classes, groups[-1] + 1, p=shares)[groups]
+        proportions = [1 - self.prevalence, *[self.prevalence / (self.classes - 1)] * (self.classes - 1)]
+        outcome = generator.choice(self.classes, groups[-1] + 1, p=proportions)[groups]
         inputs = 0.9 * generator.normal(size=(groups[-1] + 1, INPUTS))[groups]
         inputs += 0.45 * generator.normal(size=inputs.shape)
         inputs[:, : self.classes] += self.signal / 2**0.5 * np.eye(self.classes)[outcome]
@@ -51,12 +53,14 @@ class Case:
     def study(self, generator):
         """A sample that has enough of each class for the scheme, with its splits."""
         while True:
-            inputs, truth = self.sample(generator, self.rows)
-            if np.bincount(truth.outcome, minlength=self.classes).min() >= 10 * self.group_size:
+            inputs, outcomes = self.sample(generator, self.rows)
+            if np.bincount(outcomes.outcome, minlength=self.classes).min() >= 10 * self.group_size:
                 break
-        groups = truth.groups if self.group_size > 1 else None
-        dataset = Dataset(truth.name, pd.DataFrame(), truth.outcome, truth.classes, truth.rows, groups)
-        return inputs, truth, make_splits(dataset, [self.scheme], int(generator.integers(2**31)))
+        groups = outcomes.groups if self.group_size > 1 else None
+        dataset = Dataset(
+            outcomes.name, pd.DataFrame(), outcomes.outcome, outcomes.classes, outcomes.rows, groups
+        )
+        return inputs, outcomes, make_splits(dataset, [self.scheme], int(generator.integers(2**31)))
 
 
 def linear(train, labels, test):
@@ -77,9 +81,9 @@ def stump(train, labels, test):
     cuts = np.quantile(train, np.arange(1, 10) / 10, axis=0)
     above = (train[:, None] > cuts).reshape(len(train), -1)
     counts = np.stack([(~above).T @ labels, above.T @ labels]) + 0.5
-    shares = counts / counts.sum(axis=2, keepdims=True)
-    best = (counts * shares).sum(axis=(0, 2)).argmax()
-    return shares[(test[:, best % INPUTS] > cuts.flat[best]).astype(int), best]
+    proportions = counts / counts.sum(axis=2, keepdims=True)
+    best = (counts * proportions).sum(axis=(0, 2)).argmax()
+    return proportions[(test[:, best % INPUTS] > cuts.flat[best]).astype(int), best]
 
 
 LEARNERS = {"linear": linear, "neighbours": neighbours, "stump": stump}
@@ -98,37 +102,41 @@ CASES = {
 }
 
 
-def predict(learner, inputs, truth, split):
-    labels = np.eye(len(truth.classes))[truth.outcome[split.train]]
+def predict(learner, inputs, outcomes, split):
+    labels = np.eye(len(outcomes.classes))[outcomes.outcome[split.train]]
     scores = learner(inputs[split.train], labels, inputs[split.test])
     return Prediction(split.test, scores, scores.argmax(axis=1))
+
+
+def measures(held):
+    return {measure.name: measure.estimate(held) for measure in listed_measures(held.scores.shape[1])}
 
 
 def expected(case, learner, generator, repeats, fresh=3000):
     """Each measure's mean over new training sets, each scored on ``fresh`` new rows."""
     found = []
     for _ in range(repeats):
-        inputs, truth, (split, *_) = case.study(generator)
+        inputs, outcomes, (split, *_) = case.study(generator)
         new_inputs, new = case.sample(generator, fresh)
-        outcome = np.concatenate([truth.outcome, new.outcome])
-        both = Outcomes(truth.name, truth.classes, INPUTS, outcome, np.arange(len(outcome)), None)
+        outcome = np.concatenate([outcomes.outcome, new.outcome])
+        both = Outcomes(outcomes.name, outcomes.classes, INPUTS, outcome, np.arange(len(outcome)), None)
         split = Split(case.scheme, 0, split.train, case.rows + np.arange(fresh))
         test = predict(learner, np.vstack([inputs, new_inputs]), both, split)
-        held = hold_out(both, [split], [test], case.threshold)
+        held = hold_out(both, [split], [test], CallRule(case.threshold))
         found.append({name: estimate.value for name, estimate in measures(held).items()})
     return pd.DataFrame(found).mean()
 
 
 def coverage(case, learner, repeats, seed=0):
-    """For each measure, the share of intervals that are ``covered``, and their mean ``width``."""
+    """For each measure, the proportion of intervals that are ``covered``, and their mean ``width``."""
     generator = np.random.default_rng(seed)
     target, rows = expected(case, learner, generator, repeats), []
     for _ in range(repeats):
-        inputs, truth, splits = case.study(generator)
-        tests = [predict(learner, inputs, truth, split) for split in splits]
-        held = hold_out(truth, splits, tests, case.threshold)
+        inputs, outcomes, splits = case.study(generator)
+        tests = [predict(learner, inputs, outcomes, split) for split in splits]
+        held = hold_out(outcomes, splits, tests, CallRule(case.threshold))
         for name, estimate in measures(held).items():
-            low, high = interval(estimate, held.design)
+            low, high = interval(estimate, held.sampling)
             if not np.isnan(low):
                 rows.append((name, low <= target[name] <= high, high - low))
     return pd.DataFrame(rows, columns=["measure", "covered", "width"]).groupby("measure", sort=False).mean()
@@ -139,8 +147,8 @@ def lucky_winners(case, repeats, seed=0):
 
     def on_one_input(column):
         def learner(train, labels, test):
-            share = expit(np.cov(train[:, column], labels[:, 1])[0, 1] * test[:, column])
-            return np.column_stack([1 - share, share])
+            risk = expit(np.cov(train[:, column], labels[:, 1])[0, 1] * test[:, column])
+            return np.column_stack([1 - risk, risk])
 
         return learner
 
@@ -150,14 +158,19 @@ def lucky_winners(case, repeats, seed=0):
     learners = [*LEARNERS.values(), on_half, *map(on_one_input, range(INPUTS))]
     generator, rows = np.random.default_rng(seed), []
     for repeat in range(repeats):
-        inputs, truth, splits = case.study(generator)
+        inputs, outcomes, splits = case.study(generator)
         inputs = generator.permutation(inputs)
         fits = [
-            Fit(truth.name, split, str(number), Result("ok", test=predict(learner, inputs, truth, split)))
+            Fit(
+                outcomes.name,
+                split,
+                str(number),
+                Result("ok", test=predict(learner, inputs, outcomes, split)),
+            )
             for split in splits
             for number, learner in enumerate(learners)
         ]
-        winner = assess(truth, fits, repeat).winner
+        winner = assess(outcomes, fits, repeat).winner
         rows.append((winner.auc, winner.corrected, winner.low <= 0.5 <= winner.high))
     return pd.DataFrame(rows, columns=["plain", "corrected", "covered"])
 

@@ -5,41 +5,56 @@ from typing import TYPE_CHECKING
 from bridge.cli.output import print_table
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from bridge.analysis.clinical.assessment import Assessment
     from bridge.analysis.ranks.ranking import Ranking
     from bridge.experiment.run import Run
 
-# With these the table fits 80 columns.
-SHORT_HEADINGS = {
-    "AUC": "AUC (95 % interval)",
-    "Average precision": "AP",
-    "Brier score": "Brier",
-    "Sensitivity": "Sens",
-    "Specificity": "Spec",
-    "Balanced accuracy": "Balanced",
-}
+WIDTH, BETWEEN_COLUMNS = 80, 3
 
 
 def print_assessment(run: "Run", assessment: "Assessment") -> None:
-    from bridge.report.clinical.tables import footnotes, measure_table
+    from bridge.report.clinical.tables import footnotes, measure_table, measures_in, split_table
     from bridge.report.clinical.text import cautions, finding, threshold_rule
 
-    print(f"\n{assessment.truth.name}, {assessment.scheme}\n")
+    print(f"\n{assessment.outcomes.name}, {assessment.scheme}\n")
     if assessment.outputs:
-        table = measure_table(assessment, run.learners, intervals=False).rename(columns=SHORT_HEADINGS)
-        headings = list(table.columns)
-        print_table(headings, table.itertuples(index=False), numeric=headings[2:])
-        labels = {name: info.label for name, info in run.learners.items()}
-        rule = [threshold_rule(run, assessment)] if len(assessment.truth.classes) == 2 else []
-        print("", *rule, *footnotes(assessment), *cautions(assessment, labels), "", sep="\n")
+        measures = sorted(measures_in(assessment.measures), key=lambda each: each is not assessment.rank_by)
+        first, *others = (measure.short or measure.heading for measure in measures)
+        table = measure_table(assessment, run.labels, measures, intervals=False)
+        _print_in_blocks(table.set_axis(["Learner", f"{first} (95 % interval)", *others], axis="columns"))
+        notes = [threshold_rule(assessment)] if len(assessment.outcomes.classes) == 2 else []
+        notes += [*footnotes(assessment), *cautions(assessment, run.labels)]
+        if by_split := split_table(assessment, run.labels):
+            _print_in_blocks(by_split[0])
+            notes.insert(0, by_split[1])
+        if notes:
+            print(*notes, "", sep="\n")
     print(*finding(run, assessment), sep="\n")
 
 
 def print_ranks(run: "Run", scheme: str, ranking: "Ranking") -> None:
     from bridge.report.ranks.text import rank_table, sentences
 
-    labelled = ranking.renamed({name: info.label for name, info in run.learners.items()})
-    table = rank_table(labelled, "AUC")
+    labelled = ranking.renamed(run.labels)
     print(f"\nAll tables, {scheme}\n")
-    print_table(list(table.columns), table.itertuples(index=False), numeric=list(table.columns[1:]))
-    print("", *sentences(labelled), sep="\n")
+    _print_in_blocks(rank_table(labelled))
+    print(*sentences(labelled), sep="\n")
+
+
+def _print_in_blocks(table: "pd.DataFrame") -> None:
+    """Columns that do not fit the width go on below, beside the first column again."""
+    headings = list(table.columns)
+    widths = [max(len(heading), *map(len, table.iloc[:, at])) for at, heading in enumerate(headings)]
+    # A name that is too long for any figure to fit beside it must not put each in a block of its own.
+    room = max(WIDTH - widths[0], WIDTH // 2)
+    blocks: list[list[int]] = [[]]
+    for column in range(1, len(headings)):
+        if blocks[-1] and sum(widths[at] + BETWEEN_COLUMNS for at in (*blocks[-1], column)) > room:
+            blocks.append([])
+        blocks[-1].append(column)
+    for block in blocks:
+        part = table.iloc[:, [0, *block]]
+        print_table(list(part.columns), part.itertuples(index=False), numeric=list(part.columns[1:]))
+        print()

@@ -14,16 +14,26 @@ commands = typer.Typer()
 def stats(
     scores: Annotated[
         Path,
-        typer.Argument(metavar="SCORES.csv", help="Datasets (rows) by learners, or a run's scores.csv."),
+        typer.Argument(
+            metavar="SCORES.csv", help="Datasets (rows) by learners, a run folder, or its scores.csv."
+        ),
     ],
     higher_is_better: Annotated[
-        bool, typer.Option("--higher-is-better/--lower-is-better", help="Which scores rank first.")
-    ] = True,
+        bool | None,
+        typer.Option(
+            "--higher-is-better/--lower-is-better",
+            help="Which scores rank first. [default: higher, but for a loss such as log_loss]",
+            show_default=False,
+        ),
+    ] = None,
     control: Annotated[
         str | None, typer.Option(metavar="LEARNER", help="Test the others against it. [default: the best]")
     ] = None,
     metric: Annotated[
-        str | None, typer.Option(metavar="COL", help="The column of a long table to rank by. [default: auc]")
+        str | None,
+        typer.Option(
+            metavar="COL", help="The column of a long table to rank by. [default: the run's measure, or auc]"
+        ),
     ] = None,
     alpha: Annotated[float, typer.Option(help="The significance level.")] = 0.05,
     out: Annotated[
@@ -55,9 +65,9 @@ def stats(
     )
     for scheme, ranking in result.labelled().items():
         size = f"{counted(len(ranking.mean_ranks), 'learner')} on {counted(ranking.n_datasets, 'dataset')}"
-        direction = "higher" if higher_is_better else "lower"
+        direction = "higher" if ranking.higher_is_better else "lower"
         print(f"{'' if scheme == ALL else f'{scheme}: '}{size}; {direction} {result.metric} is better.\n")
-        table = rank_table(ranking, result.metric)
+        table = rank_table(ranking)
         print_table(list(table.columns), table.to_numpy().tolist(), list(table.columns[1:]))
         print("", table_caption(ranking), "", *sentences(ranking), "", sep="\n")
     for note in result.notes:

@@ -64,14 +64,8 @@ def write_fits(run: Run, scores: pd.DataFrame, folder: Path) -> None:
     """Write scores.csv and the predictions, which every run folder has."""
     write_csv(scores, folder / "scores.csv")
     (folder / "predictions").mkdir()
-    for name, truth in run.datasets.items():
-        pq.write_table(_predictions(run, truth), folder / "predictions" / f"{file_stem(name)}.parquet")
-
-
-def prediction_table(run: Run, dataset: str) -> pd.DataFrame:
-    """The dataset's test predictions, as in its Parquet file."""
-    table: pd.DataFrame = _predictions(run, run.datasets[dataset]).to_pandas()
-    return table
+    for name, outcomes in run.datasets.items():
+        pq.write_table(_predictions(run, outcomes), folder / "predictions" / f"{file_stem(name)}.parquet")
 
 
 def file_stem(name: str) -> str:
@@ -84,15 +78,17 @@ def _inert(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
-def _predictions(run: Run, truth: Outcomes) -> pa.Table:
-    answered = [(fit, fit.result.test) for fit in run.fits if fit.dataset == truth.name and fit.result.test]
+def _predictions(run: Run, outcomes: Outcomes) -> pa.Table:
+    answered = [
+        (fit, fit.result.test) for fit in run.fits if fit.dataset == outcomes.name and fit.result.test
+    ]
     tests = [test for _, test in answered]
     source = np.repeat(np.arange(len(tests)), [len(test.rows) for test in tests])
     none = np.empty(0, dtype=int)
     rows = np.concatenate([none, *(test.rows for test in tests)])
     labels = np.concatenate([none, *(test.labels for test in tests)])
-    scores = np.concatenate([np.empty((0, len(truth.classes))), *(test.scores for test in tests)])
-    classes = pa.array(truth.classes)
+    scores = np.concatenate([np.empty((0, len(outcomes.classes))), *(test.scores for test in tests)])
+    classes = pa.array(outcomes.classes)
 
     def per_fit(values: list[Any], kind: pa.DataType) -> pa.Array:
         return pa.array(values, kind).take(source)
@@ -102,10 +98,10 @@ def _predictions(run: Run, truth: Outcomes) -> pa.Table:
             "scheme": per_fit([fit.split.scheme for fit, _ in answered], pa.string()),
             "split": per_fit([fit.split.number for fit, _ in answered], pa.int64()),
             "learner": per_fit([fit.learner for fit, _ in answered], pa.string()),
-            "row": truth.rows[rows],
-            "truth": classes.take(truth.outcome[rows]),
+            "row": outcomes.rows[rows],
+            "truth": classes.take(outcomes.outcome[rows]),
             "predicted": classes.take(labels),
-            **{f"p_{name}": scores[:, code] for code, name in enumerate(truth.classes)},
+            **{f"p_{name}": scores[:, code] for code, name in enumerate(outcomes.classes)},
             "port": per_fit([bool(run.learners[fit.learner].port_of) for fit, _ in answered], pa.bool_()),
         }
     )

@@ -18,7 +18,7 @@ DECISION_STEPS = 50
 def curves(held: HeldOut, code: int, threshold: float | None = None) -> Iterator[tuple[str, Floats, Floats]]:
     """The name, x and y of each curve that these predictions have for one class against the rest.
 
-    ``roc`` is sensitivity by 1 − specificity, ``calibration`` the observed share by the mean
+    ``roc`` is sensitivity by 1 − specificity, ``calibration`` the observed proportion by the mean
     probability, and ``decision`` the net benefit by the threshold, over a range that holds ``threshold``.
     """
     positive = held.outcome == code
@@ -68,7 +68,7 @@ def _bins(falling: Floats, size: int) -> Ints:
 
 
 def _apart(rising: Ints, total: int, fewest: int) -> Ints:
-    """Positions of counts whose gaps to each other, to 0 and to ``total`` are 0 or at least ``fewest``."""
+    """Positions of counts whose distances from each other, 0 and ``total`` are 0 or at least ``fewest``."""
     kept, last = [], 0
     for position, count in enumerate(rising):
         if not (0 < count - last < fewest or 0 < total - count < fewest):

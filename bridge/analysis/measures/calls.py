@@ -1,9 +1,45 @@
 """From a learner's scores and a threshold to the classes that are acted on."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 
 from bridge.arrays import Floats, Ints
 from bridge.engines.records import Prediction
+
+
+@dataclass(frozen=True)
+class CallRule:
+    """When a row of a two-class outcome is called positive.
+
+    Attributes
+    ----------
+    threshold : float or None, default=None
+        By default the training prevalence, or the learner's own labels if it gives no probabilities.
+    prevalences : sequence of float or None, default=None
+        The classes' proportions in training, for a model whose training rows are not in the run.
+    own_labels : bool, default=False
+        With no ``threshold``, use every learner's own labels.
+    """
+
+    threshold: float | None = None
+    prevalences: Sequence[float] | None = None
+    own_labels: bool = False
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any]) -> "CallRule":
+        """The rule in a run's settings."""
+        return cls(settings["threshold"], settings.get("training_shares"), settings.get("own_labels", False))
+
+    def thresholds(self, prevalences: Floats, *, are_probabilities: bool) -> Floats | None:
+        """One for each row of ``prevalences`` (predictions, classes), or None for the learner's labels."""
+        if prevalences.shape[1] != 2:
+            return None
+        if self.threshold is not None:
+            return np.full(len(prevalences), self.threshold)
+        return prevalences[:, 1] if are_probabilities and not self.own_labels else None
 
 
 def called_classes(prediction: Prediction, threshold: Floats | float | None) -> Ints:

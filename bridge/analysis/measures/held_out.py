@@ -1,21 +1,24 @@
 """One learner's test predictions over the splits of a scheme, laid end to end."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
+from bridge.analysis.measures.calls import CallRule, called_classes
 from bridge.arrays import Bools, Floats, Ints
 from bridge.engines.records import Prediction
-from bridge.experiment.run import Outcomes
+from bridge.experiment.run import Fit, Outcomes
+from bridge.resampling.schemes import Scheme, scheme_named
 from bridge.resampling.splits import Split
 
 Output = Literal["probabilities", "scores", "labels"]
+DEFAULT_RULE = CallRule()
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class Sampling:
     """Where each prediction comes from, which is all that an interval needs to know of the splits.
 
     Attributes
@@ -23,18 +26,56 @@ class Design:
     split, unit
         Shape (predictions,): the split, and the independent unit (the group, or else the row), from 0.
     overlap
-        Test rows for each training row. It is 0 for an external cohort, which has no training rows.
+        Test rows for each training row. It is 0 for a single test set, which judges one fitted model.
+    left_out
+        Shape (splits,): those on which some learner has no AUC, and so no learner's AUC counts.
     """
 
+    scheme: Scheme
     split: Ints
     unit: Ints
-    n_splits: int
     n_units: int
     overlap: float
     grouped: bool
+    left_out: Bools
+
+    @property
+    def n_splits(self) -> int:
+        return len(self.left_out)
+
+    @property
+    def effective_splits(self) -> int:
+        """As many equal test sets would tell as much of the variance between splits (Kish's formula)."""
+        sizes = np.bincount(self.split)
+        effective = round(len(self.split) ** 2 / max(int(sizes @ sizes), 1))
+        return self.n_splits if self.scheme.balanced else effective
 
     def units_among(self, chosen: Bools) -> int:
         return int(np.count_nonzero(np.bincount(self.unit[chosen])))
+
+    def positions(self) -> list[Ints]:
+        """Each split's predictions."""
+        edges = np.searchsorted(self.split, np.arange(1, self.n_splits))
+        return [*np.split(np.arange(len(self.split)), edges)]
+
+    def weights(self, positive: Bools) -> Floats | None:
+        """Each split's weight in the AUC of one class, summing to 1, or None if the splits must be pooled.
+
+        Different models' scores need not be on one scale, so pooling understates an AUC. It is done only
+        if most predictions lie in splits without an AUC, as they do when one row is left out at a time.
+        """
+        positives, negatives = (
+            np.bincount(self.split[rows], minlength=self.n_splits) for rows in (positive, ~positive)
+        )
+        weights = self.scheme.weights(positives, negatives) * ~self.left_out
+        return weights / weights.sum() if 2 * np.count_nonzero(weights[self.split]) > len(positive) else None
+
+    def strata(self, positive: Bools) -> list[tuple[Ints, float]]:
+        """The sets of predictions that are ranked together, each with its weight."""
+        weights = self.weights(positive)
+        if weights is None:
+            return [(np.arange(len(positive)), 1.0)]
+        return [(part, weight) for part, weight in zip(self.positions(), weights, strict=True) if weight]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,68 +84,123 @@ class HeldOut:
 
     Attributes
     ----------
+    scores
+        Shape (predictions, classes): the learner's own, unscaled.
     called
         The class that is acted on: by the threshold where there is one, else the learner's own label.
-    shares
-        Shape (predictions, classes): the classes' shares among the rows that the model was trained on.
-    cuts
+    prevalences
+        Shape (predictions, classes): the classes' proportions among the rows that the model was trained on.
+    thresholds
         Each prediction's threshold, or None if the learner's own labels are used.
     """
 
-    design: Design
+    sampling: Sampling
     rows: Ints
     outcome: Ints
     scores: Floats
     called: Ints
-    shares: Floats
+    prevalences: Floats
     output: Output
-    cuts: Floats | None
+    thresholds: Floats | None
 
     @property
     def two_classes(self) -> bool:
         return bool(self.scores.shape[1] == 2)
 
     @property
+    def present(self) -> list[int]:
+        """The classes that occur."""
+        return list(np.flatnonzero(np.bincount(self.outcome)).tolist())
+
+    @property
     def targets(self) -> list[int]:
         """The classes that are set against the rest: the positive one of two, else all that occur."""
-        return [1] if self.two_classes else np.flatnonzero(np.bincount(self.outcome)).tolist()
+        return [1] if self.two_classes else self.present
+
+    @property
+    def probabilities(self) -> Floats:
+        """The scores scaled to sum to 1."""
+        return Prediction(self.rows, self.scores, self.called).probabilities
+
+    def by_split(self) -> list["HeldOut"]:
+        """Each split as a single test set."""
+        single = replace(self.sampling, overlap=0.0, left_out=np.zeros(1, dtype=bool))
+        return [
+            replace(
+                self,
+                sampling=replace(single, split=np.zeros_like(part), unit=single.unit[part]),
+                rows=self.rows[part],
+                outcome=self.outcome[part],
+                scores=self.scores[part],
+                called=self.called[part],
+                prevalences=self.prevalences[part],
+                thresholds=None if self.thresholds is None else self.thresholds[part],
+            )
+            for part in self.sampling.positions()
+        ]
 
 
 def hold_out(
-    truth: Outcomes,
-    splits: Sequence[Split],
-    tests: Sequence[Prediction],
-    threshold: float | None = None,
-    training_shares: Sequence[float] | None = None,
+    outcomes: Outcomes, splits: Sequence[Split], tests: Sequence[Prediction], rule: CallRule = DEFAULT_RULE
 ) -> HeldOut:
-    """Join a prediction for each split. With no ``threshold``, it is the training rows' positive share."""
-    n_classes = len(truth.classes)
+    """Join one learner's predictions, one for each split."""
+    n_classes = len(outcomes.classes)
     split = np.repeat(np.arange(len(tests)), [len(test.rows) for test in tests])
-    rows = np.concatenate([test.rows for test in tests])
-    scores = np.concatenate([test.scores for test in tests])
-    called = np.concatenate([test.labels for test in tests])
-    if training_shares is None:
-        counts = np.array([np.bincount(truth.outcome[each.train], minlength=n_classes) for each in splits])
-        shares = (counts / counts.sum(axis=1, keepdims=True))[split]
+    joined = Prediction(
+        rows=np.concatenate([test.rows for test in tests]),
+        scores=np.concatenate([test.scores for test in tests]),
+        labels=np.concatenate([test.labels for test in tests]),
+    )
+    if rule.prevalences is None:
+        counts = np.array([np.bincount(outcomes.outcome[each.train], minlength=n_classes) for each in splits])
+        prevalences = (counts / counts.sum(axis=1, keepdims=True))[split]
     else:
-        shares = np.tile(np.asarray(training_shares, dtype=float), (len(rows), 1))
-    output, cuts = output_of(scores), None
-    if n_classes == 2 and output == "probabilities":
-        cuts = shares[:, 1] if threshold is None else np.full(len(rows), threshold)
-        called = called_positive(scores[:, 1], cuts)
-    units = np.arange(len(truth.outcome))
-    if truth.groups is not None:
-        units = np.unique(truth.groups, return_inverse=True)[1]
-    trained = sum(len(each.train) for each in splits)
-    overlap = sum(len(each.test) for each in splits) / trained if trained else 0.0
-    n_units = int(units.max()) + 1
-    design = Design(split, units[rows], len(splits), n_units, overlap, grouped=n_units < len(units))
-    return HeldOut(design, rows, truth.outcome[rows], scores, called, shares, output, cuts)
+        prevalences = np.tile(np.asarray(rule.prevalences, dtype=float), (len(split), 1))
+    output = output_of(joined.scores)
+    thresholds = rule.thresholds(prevalences, are_probabilities=output == "probabilities")
+    units = np.arange(len(outcomes.outcome))
+    if outcomes.groups is not None:
+        units = np.unique(outcomes.groups, return_inverse=True)[1]
+    tested, trained = sum(len(each.test) for each in splits), sum(len(each.train) for each in splits)
+    sampling = Sampling(
+        scheme=scheme_named(splits[0].scheme),
+        split=split,
+        unit=units[joined.rows],
+        n_units=int(units.max()) + 1,
+        overlap=tested / trained if len(splits) > 1 else 0.0,
+        grouped=bool(units.max() + 1 < len(units)),
+        left_out=np.array([len(np.unique(outcomes.outcome[test.rows])) < 2 for test in tests]),
+    )
+    return HeldOut(
+        sampling=sampling,
+        rows=joined.rows,
+        outcome=outcomes.outcome[joined.rows],
+        scores=joined.scores,
+        called=called_classes(joined, thresholds),
+        prevalences=prevalences,
+        output=output,
+        thresholds=thresholds,
+    )
 
 
-def called_positive(probabilities: Floats, cuts: Floats | float) -> Ints:
-    """1 from the threshold on. A tree with no split answers the threshold itself, give or take rounding."""
-    return (probabilities >= cuts * (1 - 1e-6)).astype(int)
+def hold_out_each(outcomes: Outcomes, fits: Sequence[Fit], rule: CallRule) -> dict[str, HeldOut]:
+    """By learner, from all fits on the splits of one scheme. A learner with a failed fit is left out."""
+    by_learner: dict[str, list[Fit]] = {}
+    for fit in fits:
+        by_learner.setdefault(fit.learner, []).append(fit)
+    held = {
+        name: hold_out(outcomes, [fit.split for fit in own], tests, rule)
+        for name, own in by_learner.items()
+        if len(tests := [fit.result.test for fit in own if fit.result.test]) == len(own)
+    }
+    # Learners are compared on the same splits, but one with no AUC at all takes none from the others.
+    lacking = np.any(
+        [each.sampling.left_out for each in held.values() if not each.sampling.left_out.all()], 0
+    )
+    return {
+        name: replace(each, sampling=replace(each.sampling, left_out=each.sampling.left_out | lacking))
+        for name, each in held.items()
+    }
 
 
 def output_of(scores: Floats) -> Output:
@@ -114,3 +210,7 @@ def output_of(scores: Floats) -> Output:
     # Some runtimes round, and a network's outputs for two classes are complements only nearly.
     proper = (scores >= -1e-6).all() and (abs(scores.sum(axis=1) - 1) <= 0.01).all()
     return "probabilities" if proper else "scores"
+
+
+def called_positive(probabilities: Floats, cuts: Floats | float) -> Ints:
+    return (probabilities >= cuts * (1 - 1e-6)).astype(int)

@@ -1,21 +1,13 @@
-"""AUC and accuracy of stored predictions."""
+"""The AUC and the accuracy of each fit, as in scores.csv."""
 
 import numpy as np
 import pandas as pd
 
-from bridge.arrays import Bools, Floats, Ints
+from bridge.analysis.measures.discrimination import binary_auc
+from bridge.arrays import Floats, Ints
 from bridge.experiment.run import Fit, Outcomes, Run
 
 NO_AUC = "no AUC: the test rows that were predicted do not hold two classes"
-
-
-def binary_auc(positive: Bools, scores: Floats) -> float:
-    """The chance that a positive row outscores a negative one, ties counting half; NaN without both."""
-    negatives, positives = np.sort(scores[~positive]), scores[positive]
-    if not (len(negatives) and len(positives)):
-        return np.nan
-    below = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
-    return float(below.sum() / (2 * len(negatives) * len(positives)))
 
 
 def auc(outcome: Ints, scores: Floats) -> float:
@@ -41,11 +33,11 @@ def score_table(run: Run) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*columns, "port", "seconds"])
 
 
-def _scores(fit: Fit, truth: Outcomes) -> tuple[int, float, float, str]:
+def _scores(fit: Fit, outcomes: Outcomes) -> tuple[int, float, float, str]:
     test = fit.result.test
     if test is None:
         return 0, np.nan, np.nan, fit.result.message
-    outcome = truth.outcome[test.rows]
+    outcome = outcomes.outcome[test.rows]
     area = auc(outcome, test.scores)
     accuracy = float(np.mean(test.labels == outcome)) if len(outcome) else np.nan
     return len(outcome), area, accuracy, NO_AUC if np.isnan(area) else ""

@@ -4,10 +4,10 @@ Two variances are worked out, and the one that gives the wider interval is used:
 
 - between splits, inflated for their overlapping training rows (Nadeau and Bengio, 2003). It sees how
   much the model changes with its training rows, but rests on few numbers, and stratified splits hide
-  from it that the classes' shares are themselves a sample;
+  from it that the classes' proportions are themselves a sample. It needs enough splits;
 - between independent units, from each prediction's influence on the measure, summed within groups. For
   an AUC this is DeLong's kind of variance, and for a proportion the binomial one. Under resampling a unit
-  also acts through the models that it trains, so it counts again by the training rows’ share.
+  also acts through the models that it trains, so it counts again by the training rows' proportion.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri, stdtr, stdtrit
 
-from bridge.analysis.measures.held_out import Design
+from bridge.analysis.measures.held_out import Sampling
 from bridge.arrays import Floats
 
 TAIL = 0.025
@@ -34,93 +34,122 @@ class Estimate:
         Shape (units,): each unit's influence. To first order, the error is their sum.
     cases
         How many units the measure rests on, such as the positive ones for sensitivity.
-    top
-        The measure lies between 0 and this.
-    rival
+    bounds
+        The least and the greatest value that the measure can take. Either may be infinite.
+    alternative
         Another fair estimate of the same quantity, which the interval must allow for too.
-    hidden
+    extra_variance
         Variance that neither the splits nor the units show. It is added to both.
+    reach
+        For a measure with one bound: how far beyond the value a patient who was not sampled might score.
     """
 
     value: float
     by_split: Floats
     by_unit: Floats
     cases: int
-    top: float = 1.0
-    rival: float | None = None
-    hidden: float = 0.0
+    bounds: tuple[float, float] = (0.0, 1.0)
+    alternative: float | None = None
+    extra_variance: float = 0.0
+    reach: float = 1.0
 
 
-def from_influence(value: float, influence: Floats, cases: int, design: Design) -> Estimate:
+def from_influence(value: float, influence: Floats, cases: int, sampling: Sampling) -> Estimate:
     """The estimate whose error is the sum of ``influence``, which has a term for each prediction."""
-    by_split = np.bincount(design.split, influence, design.n_splits).astype(float)
-    by_unit = np.bincount(design.unit, influence, design.n_units).astype(float)
-    return Estimate(value, design.n_splits * by_split, by_unit, cases)
+    by_split = np.bincount(sampling.split, influence, sampling.n_splits).astype(float)
+    by_unit = np.bincount(sampling.unit, influence, sampling.n_units).astype(float)
+    return Estimate(value, sampling.n_splits * by_split, by_unit, cases)
 
 
-def undefined(design: Design) -> Estimate:
-    return Estimate(np.nan, np.zeros(design.n_splits), np.zeros(design.n_units), 0)
+def undefined(sampling: Sampling) -> Estimate:
+    return Estimate(np.nan, np.zeros(sampling.n_splits), np.zeros(sampling.n_units), 0)
 
 
-def average(parts: Sequence[Estimate], design: Design) -> Estimate:
+def average(parts: Sequence[Estimate], sampling: Sampling) -> Estimate:
     """The mean of several classes' estimates."""
     if not parts:
-        return undefined(design)
+        return undefined(sampling)
     return Estimate(
         float(np.mean([part.value for part in parts])),
         np.mean([part.by_split for part in parts], axis=0),
         np.mean([part.by_unit for part in parts], axis=0),
-        # A class moves the mean by its share only.
+        # A class moves the mean by its part only.
         min(sum(part.cases for part in parts), len(parts) * min(part.cases for part in parts)),
-        rival=float(np.mean([part.value if part.rival is None else part.rival for part in parts])),
-        hidden=sum(part.hidden for part in parts) / len(parts) ** 2,
+        alternative=float(
+            np.mean([part.value if part.alternative is None else part.alternative for part in parts])
+        ),
+        extra_variance=sum(part.extra_variance for part in parts) / len(parts) ** 2,
     )
 
 
 def shifted(estimate: Estimate, by: float) -> Estimate:
-    rival = None if estimate.rival is None else estimate.rival + by
-    return replace(estimate, value=estimate.value + by, rival=rival)
+    alternative = None if estimate.alternative is None else estimate.alternative + by
+    return replace(estimate, value=estimate.value + by, alternative=alternative)
 
 
-def interval(estimate: Estimate, design: Design) -> tuple[float, float]:
-    """Wilson's interval at the sample size that has this variance, so it stays in the measure's range."""
+def interval(estimate: Estimate, sampling: Sampling) -> tuple[float, float]:
+    """The confidence interval, which stays in the measure's range.
+
+    Between two bounds it is Wilson's, at the sample size that has this variance. With one bound it is
+    symmetric in the logarithm of the distance from it, and with none in the measure itself.
+    """
     if np.isnan(estimate.value):
         return np.nan, np.nan
-    margin = max(error * _critical(df) for error, df in _errors(estimate, design)) / estimate.top
-    centres = [estimate.value] if estimate.rival is None else [estimate.value, estimate.rival]
-    shares = np.clip(np.array(centres) / estimate.top, 0, 1)
-    pull = margin**2 / np.maximum(shares * (1 - shares), 1e-12)
-    reach = np.sqrt(pull * shares * (1 - shares) + pull**2 / 4)
-    unseen = _unseen(estimate.cases)
-    low = np.minimum((shares + pull / 2 - reach) / (1 + pull), shares * (1 - unseen))
-    high = np.maximum((shares + pull / 2 + reach) / (1 + pull), shares + (1 - shares) * unseen)
-    return estimate.top * max(float(low.min()), 0.0), estimate.top * min(float(high.max()), 1.0)
+    margin = max(error * _critical(df) for error, df in _errors(estimate, sampling))
+    centres = np.array([estimate.value, *([] if estimate.alternative is None else [estimate.alternative])])
+    (lower, upper), unseen = estimate.bounds, _unseen(estimate.cases)
+    if np.isfinite(span := upper - lower):
+        ends = lower + span * _wilson(np.clip((centres - lower) / span, 0, 1), margin / span, unseen)
+    elif np.isfinite(lower):
+        ends = lower + _on_log_scale(centres - lower, margin, unseen * estimate.reach)
+    elif np.isfinite(upper):
+        ends = upper - _on_log_scale(upper - centres, margin, unseen * estimate.reach)
+    else:
+        ends = np.array([centres - margin, centres + margin])
+    return max(float(ends.min()), lower), min(float(ends.max()), upper)
 
 
-def difference(first: Estimate, second: Estimate, design: Design) -> tuple[float, float, float, float]:
+def difference(first: Estimate, second: Estimate, sampling: Sampling) -> tuple[float, float, float, float]:
     """``first`` less ``second`` on the same splits: the value, its interval and the two-sided p-value."""
-    gap = round(first.value - second.value, 12)
+    value = round(first.value - second.value, 12)
     cases = min(first.cases, second.cases)
-    paired = Estimate(gap, first.by_split - second.by_split, first.by_unit - second.by_unit, cases)
-    errors = [(error, df) for error, df in _errors(paired, design) if error > 1e-12]
+    paired = Estimate(value, first.by_split - second.by_split, first.by_unit - second.by_unit, cases)
+    errors = [(error, df) for error, df in _errors(paired, sampling) if error > 1e-9]
     errors = errors or [(_unseen(cases) / _critical(np.inf), np.inf)]
     margin = max(error * _critical(df) for error, df in errors)
-    p_value = max(2 * float(stdtr(df, -abs(gap) / error)) for error, df in errors)
-    return gap, max(gap - margin, -1.0), min(gap + margin, 1.0), p_value
+    p_value = max(2 * float(stdtr(df, -abs(value) / error)) for error, df in errors)
+    span = first.bounds[1] - first.bounds[0]
+    return value, max(value - margin, -span), min(value + margin, span), p_value
 
 
-def _errors(estimate: Estimate, design: Design) -> list[tuple[float, float]]:
+def _wilson(proportions: Floats, margin: float, unseen: float) -> Floats:
+    pull = margin**2 / np.maximum(proportions * (1 - proportions), 1e-12)
+    reach = np.sqrt(pull * proportions * (1 - proportions) + pull**2 / 4)
+    low = np.minimum((proportions + pull / 2 - reach) / (1 + pull), proportions * (1 - unseen))
+    high = np.maximum((proportions + pull / 2 + reach) / (1 + pull), proportions + (1 - proportions) * unseen)
+    return np.array([low, high])
+
+
+def _on_log_scale(distances: Floats, margin: float, missed: float) -> Floats:
+    distances = np.maximum(distances, 0)
+    # Within a margin of the bound, the logarithm would stretch the interval without limit.
+    factor = np.exp(margin / np.maximum(distances, max(margin, 1e-12)))
+    return np.array([distances / factor, np.maximum(distances * factor, distances + max(margin, missed))])
+
+
+def _errors(estimate: Estimate, sampling: Sampling) -> list[tuple[float, float]]:
     """The standard errors, each with its degrees of freedom."""
     variance, df = float(np.square(estimate.by_unit).sum()), np.inf
-    if design.overlap:
-        variance *= 1 + 1 / (1 + design.overlap)
-    if design.grouped:
+    if sampling.overlap:
+        variance *= 1 + 1 / (1 + sampling.overlap)
+    if sampling.grouped:
         df = max(estimate.cases - 1, 1)
         variance *= (df + 1) / df
-    errors = [((variance + estimate.hidden) ** 0.5, df)]
-    if design.n_splits > 1:
-        variance = (1 / design.n_splits + design.overlap) * float(estimate.by_split.var(ddof=1))
-        errors.append(((variance + estimate.hidden) ** 0.5, design.n_splits - 1))
+    errors = [((variance + estimate.extra_variance) ** 0.5, df)]
+    # Two splits say too little of their variance (the t quantile is 12.7), as do a few of unequal size.
+    if sampling.effective_splits >= np.clip(sampling.n_splits, 3, 5):
+        variance = (1 / sampling.n_splits + sampling.overlap) * float(estimate.by_split.var(ddof=1))
+        errors.append(((variance + estimate.extra_variance) ** 0.5, sampling.effective_splits - 1))
     return errors
 
 
@@ -129,7 +158,7 @@ def _critical(df: float) -> float:
 
 
 def _unseen(cases: int) -> float:
-    """The largest share of patients that this many cases could all have missed.
+    """The largest proportion of patients that this many cases could all have missed.
 
     Those might get the worst score or the best, which is why a perfect score has an interval.
     """

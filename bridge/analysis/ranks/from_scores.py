@@ -6,6 +6,8 @@ import pandas as pd
 from bridge.arrays import Floats
 
 DIGITS = 12
+# Columns that a run adds to scores.csv: the measure that it ranks by, and the prefix of its own figures.
+RANKED_BY, COMBINED = "ranked_by", "combined_"
 MISSING_RULE = (
     "A learner with no score on a dataset ranks last there, sharing the last places with any others that "
     "have none, and it has no mean score."
@@ -38,21 +40,32 @@ def rank_rows(scores: pd.DataFrame, higher_is_better: bool = True) -> pd.DataFra
 
 def undefined_splits(fits: pd.DataFrame, metric: str = "auc") -> pd.DataFrame:
     """The ``dataset, scheme, split`` rows that ``UNDEFINED_RULE`` leaves out."""
-    undefined = fits[(fits["status"] == "ok") & fits[metric].isna()]
+    # A learner with no score at all, as one without probabilities has no log loss, takes none from others.
+    scored = fits[metric].notna().groupby([fits["dataset"], fits["scheme"], fits["learner"]]).transform("any")
+    undefined = fits[(fits["status"] == "ok") & fits[metric].isna() & scored & _combined(fits, metric).isna()]
     return undefined[["dataset", "scheme", "split"]].drop_duplicates()
 
 
 def dataset_scores(fits: pd.DataFrame, metric: str = "auc") -> dict[str, pd.DataFrame]:
     """For each scheme, the mean over splits as a table of datasets by learners.
 
-    ``fits`` is laid out like scores.csv. A learner that lacks a split has no mean: the splits that it
-    did finish may be the easy ones.
+    ``fits`` is laid out like scores.csv. Where it has a run's own combination of the splits, that takes
+    the mean's place. A learner that lacks a split has no score: those that it finished may be the easy ones.
     """
     left_out = pd.MultiIndex.from_frame(undefined_splits(fits, metric))
-    scored = fits.assign(score=fits[metric].where(fits["status"] == "ok"))
+    cells = pd.DataFrame({"score": fits[metric], "combined": _combined(fits, metric)})
+    cells = cells.where(fits["status"] == "ok").join(fits[["dataset", "scheme", "split", "learner"]])
     tables = {}
-    for scheme, part in scored.groupby("scheme", sort=False):
-        splits = part.pivot(index=["dataset", "scheme", "split"], columns="learner", values="score")
-        means = splits[~splits.index.isin(left_out)].groupby("dataset").mean(skipna=False)
-        tables[str(scheme)] = means.reindex(index=part["dataset"].unique(), columns=fits["learner"].unique())
+    for scheme, part in cells.groupby("scheme", sort=False):
+        score, combined = (
+            part.pivot(index=["dataset", "scheme", "split"], columns="learner", values=values)
+            for values in ("score", "combined")
+        )
+        means = score[~score.index.isin(left_out)].groupby("dataset").mean(skipna=False)
+        table = combined.groupby("dataset").min(skipna=False).combine_first(means)
+        tables[str(scheme)] = table.reindex(index=part["dataset"].unique(), columns=fits["learner"].unique())
     return tables
+
+
+def _combined(fits: pd.DataFrame, metric: str) -> "pd.Series[float]":
+    return fits[COMBINED + metric] if COMBINED + metric in fits else pd.Series(np.nan, fits.index)

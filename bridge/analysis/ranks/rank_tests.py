@@ -1,7 +1,4 @@
-"""Tests on the mean ranks of w learners over v datasets (Demšar, JMLR 7, 2006).
-
-They need only ``scipy.special``: importing ``scipy.stats`` takes longer than all the tests.
-"""
+"""Tests on the mean ranks of w learners over v datasets (Demšar, JMLR 7, 2006)."""
 
 import math
 from dataclasses import dataclass
@@ -12,8 +9,6 @@ import pandas as pd
 from scipy import special
 
 from bridge.arrays import Floats
-
-_Z, _STEP = np.linspace(-9, 9, 361, retstep=True)
 
 
 @dataclass(frozen=True)
@@ -80,26 +75,21 @@ def finner_against(mean_ranks: "pd.Series[float]", n_datasets: int, control: str
 
 def nemenyi_p(z: Floats, n_learners: int) -> Floats:
     """The chance that the range of w standard normal values is at least √2·|z|."""
+    # Importing scipy.stats takes most of a second, which a report without rank tests need not spend.
+    from scipy.stats import studentized_range
+
     distinct, positions = np.unique(np.abs(z).round(12), return_inverse=True)
-    weights = n_learners * np.exp(-(_Z**2) / 2) * _STEP / math.sqrt(2 * math.pi)
-    below = special.ndtr(_Z)
-    # With the greatest value at Z, not all of the others lie within the range below it.
-    tails = [
-        weights @ (below ** (n_learners - 1) - (below - special.ndtr(_Z - gap)) ** (n_learners - 1))
-        for gap in math.sqrt(2) * distinct
-    ]
-    p: Floats = np.clip(tails, 0, 1)[positions]
+    p: Floats = studentized_range.sf(math.sqrt(2) * distinct, n_learners, np.inf)[positions]
     return p
 
 
 @cache
 def critical_difference(n_learners: int, n_datasets: int, alpha: float = 0.05) -> float:
     """The least difference in mean rank that Nemenyi's test finds significant."""
-    low, high = 0.0, 12.0
-    while high - low > 1e-11:
-        middle = (low + high) / 2
-        low, high = (middle, high) if nemenyi_p(np.array([middle]), n_learners)[0] > alpha else (low, middle)
-    return high * standard_error(n_learners, n_datasets)
+    from scipy.stats import studentized_range
+
+    quantile = float(studentized_range.isf(alpha, n_learners, np.inf))
+    return quantile / math.sqrt(2) * standard_error(n_learners, n_datasets)
 
 
 def nemenyi_groups(mean_ranks: "pd.Series[float]", difference: float) -> list[list[str]]:

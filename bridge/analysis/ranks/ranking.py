@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -23,12 +23,15 @@ class Ranking:
         Datasets by learners, with NaN where there is no score.
     named_control
         The learner to test the others against. By default, the best.
+    score
+        What the scores are called within a sentence.
     """
 
     table: pd.DataFrame
     higher_is_better: bool = True
     named_control: str | None = None
     alpha: float = 0.05
+    score: str = "score"
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -58,7 +61,7 @@ class Ranking:
         return self.named_control or str(self.mean_ranks.index[0])
 
     @property
-    def gaps(self) -> dict[str, list[str]]:
+    def unscored(self) -> dict[str, list[str]]:
         """The datasets on which each learner was ranked last for want of a score."""
         absent = self.scores.isna()
         return {name: list(absent.index[absent[name]]) for name in absent.columns[absent.any()]}
@@ -123,13 +126,13 @@ class Ranking:
         """A row for each pair, the better learner first, with Finner's and Nemenyi's p-values."""
         ranks, names = self.mean_ranks.to_numpy(), self.mean_ranks.index
         first, second = np.triu_indices(len(ranks) if self.omnibus else 0, 1)
-        gap = ranks[second] - ranks[first]
-        z = gap / rank_tests.standard_error(len(ranks), max(self.n_datasets, 1))
+        difference = ranks[second] - ranks[first]
+        z = difference / rank_tests.standard_error(len(ranks), max(self.n_datasets, 1))
         return pd.DataFrame(
             {
                 "learner": names[first],
                 "other": names[second],
-                "rank_difference": gap,
+                "rank_difference": difference,
                 "p": rank_tests.two_sided(z),
                 "finner_p": self.finner.to_numpy()[first, second],
                 "nemenyi_p": rank_tests.nemenyi_p(z, len(ranks)),
@@ -144,12 +147,12 @@ class Ranking:
 
     def among(self, learners: list[str]) -> "Ranking":
         """These learners, ranked again among themselves."""
-        return Ranking(self.table[learners], self.higher_is_better, alpha=self.alpha)
+        return replace(self, table=self.table[learners], named_control=None)
 
     def renamed(self, labels: Mapping[str, str]) -> "Ranking":
         """The same ranking under the names that a reader should see, such as those that mark ports."""
         control = self.named_control and labels.get(self.named_control, self.named_control)
-        return Ranking(self.table.rename(columns=labels), self.higher_is_better, control, self.alpha)
+        return replace(self, table=self.table.rename(columns=labels), named_control=control)
 
 
 def by_scheme(rankings: Mapping[str, Ranking], part: Callable[[Ranking], pd.DataFrame]) -> pd.DataFrame:
@@ -181,6 +184,11 @@ def omnibus_table(rankings: Mapping[str, Ranking]) -> pd.DataFrame:
         return pd.DataFrame([cells])
 
     return by_scheme(rankings, row)
+
+
+def pair_table(rankings: Mapping[str, Ranking]) -> pd.DataFrame:
+    """Every scheme's tests of all pairs."""
+    return by_scheme(rankings, lambda ranking: ranking.pairs)
 
 
 def control_table(rankings: Mapping[str, Ranking]) -> pd.DataFrame:

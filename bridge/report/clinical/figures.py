@@ -1,4 +1,4 @@
-"""The AUCs with their intervals, and the ROC, calibration and decision curves."""
+"""The learners' scores with their intervals, and the ROC, calibration and decision curves."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,7 +14,7 @@ from bridge.report.figures import INK, MUTED, PALETTE
 
 AXES = {
     "roc": ("1 − specificity", "Sensitivity"),
-    "calibration": ("Predicted probability", "Observed share"),
+    "calibration": ("Predicted probability", "Observed proportion"),
     "decision": ("Threshold probability", "Net benefit"),
 }
 CORNERS: dict[str, Any] = {"roc": "lower right", "calibration": "upper left", "decision": "upper right"}
@@ -26,16 +26,19 @@ def short(name: str, most: int = 32) -> str:
 
 
 def draw_intervals(figure: Figure, assessment: Assessment, labels: Mapping[str, str]) -> None:
-    """Each learner's AUC and interval, best on top. Those shown to be worse than the best are grey."""
-    areas, axes = assessment.auc.dropna(), figure.subplots()
-    level = {areas.index[0], *assessment.contenders}
-    colours = [PALETTE[0] if name in level else "#98a2b3" for name in areas.index]
-    places = np.arange(len(areas))
-    axes.hlines(places, areas["low"], areas["high"], colors=colours, linewidth=2)
-    axes.scatter(areas["estimate"], places, c=colours, s=28, zorder=3)
-    axes.axvline(0.5, color=MUTED, linestyle=":", linewidth=1)
-    axes.set_yticks(places, [short(labels[name]) for name in areas.index])
-    axes.set(xlabel="AUC", xlim=(min(0.48, areas["low"].min() - 0.02), 1.005), ylim=(len(areas) - 0.4, -0.6))
+    """Each learner's score and interval, the best first. Those shown to be worse than the best are grey."""
+    measure, axes = assessment.rank_by, figure.subplots()
+    scores = assessment.estimates(measure).dropna()
+    level = {scores.index[0], *assessment.contenders}
+    colours = [PALETTE[0] if name in level else "#98a2b3" for name in scores.index]
+    places = np.arange(len(scores))
+    axes.hlines(places, scores["low"], scores["high"], colors=colours, linewidth=2)
+    axes.scatter(scores["estimate"], places, c=colours, s=28, zorder=3)
+    if assessment.no_skill is not None:
+        axes.axvline(assessment.no_skill, color=MUTED, linestyle=":", linewidth=1)
+    axes.set_yticks(places, [short(labels[name]) for name in scores.index])
+    title = measure.heading if measure.higher_is_better else f"{measure.heading} (lower is better)"
+    axes.set(xlabel=title, ylim=(len(scores) - 0.4, -0.6))
     axes.grid(axis="x")
 
 
@@ -63,9 +66,9 @@ def draw_curves(
         handles += _treat_all_or_none(axes, float(drawn["x"].max()), prevalence)
         names += ["Treat all", "Treat none"]
     else:
-        top = 1.0 if curve == "roc" else min(1.0, 1.1 * float(drawn[["x", "y"]].to_numpy().max()) + 0.01)
-        axes.plot([0, top], [0, top], color=MUTED, linestyle=":", linewidth=1)
-        axes.set(xlim=(-0.02 * top, 1.02 * top), ylim=(-0.02 * top, 1.02 * top))
+        limit = 1.0 if curve == "roc" else min(1.0, 1.1 * float(drawn[["x", "y"]].to_numpy().max()) + 0.01)
+        axes.plot([0, limit], [0, limit], color=MUTED, linestyle=":", linewidth=1)
+        axes.set(xlim=(-0.02 * limit, 1.02 * limit), ylim=(-0.02 * limit, 1.02 * limit))
     axes.set(xlabel=AXES[curve][0], ylabel=AXES[curve][1])
     axes.grid()
     axes.legend(handles, names, loc=CORNERS[curve], fontsize=7.5, labelspacing=0.3, handlelength=1.5)

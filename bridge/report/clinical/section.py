@@ -1,6 +1,6 @@
 """The clinical section of a report, for a comparison and for an external cohort alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -9,14 +9,17 @@ import pandas as pd
 
 from bridge.analysis.clinical.assessment import Assessment, stacked
 from bridge.analysis.clinical.curves import FEWEST_ROWS
+from bridge.analysis.measures.measure import Measure
 from bridge.experiment.run import Run
+from bridge.prose import listing
 from bridge.report.clinical import tables
 from bridge.report.clinical.figures import draw_curves, draw_intervals
-from bridge.report.clinical.text import cautions, threshold_rule
+from bridge.report.clinical.text import cautions, class_means, threshold_rule
 from bridge.report.exports import file_stem, write_csv, write_latex
 from bridge.report.figures import save_figure
 
 CURVES_SHOWN = 5
+MEASURES_ACROSS = 4
 CAPTIONS = {
     "roc": "ROC curve. The dotted line is chance.",
     "calibration": "Calibration. On the dotted line, risks are right as stated.",
@@ -24,7 +27,7 @@ CAPTIONS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Section:
     """What the macros of clinical.html show. Tables come with their captions, figures as data addresses."""
 
@@ -46,72 +49,101 @@ def write_sections(folder: Path, run: Run, assessments: Sequence[Assessment]) ->
             write_csv(table.assign(port=port), folder / f"{name}.csv")
     several = len(assessments) > 1
     return [
-        _section(folder, run, each, f"-{file_stem(each.truth.name)}-{each.scheme}" if several else "")
+        _section(
+            folder, run, each, f"-{file_stem(each.outcomes.name)}-{file_stem(each.scheme)}" if several else ""
+        )
         for each in assessments
     ]
 
 
 def _section(folder: Path, run: Run, assessment: Assessment, suffix: str) -> Section:
-    labels = {name: info.label for name, info in run.learners.items()}
-    footnotes = tables.footnotes(assessment)
-    measures = _measure_tables(run, assessment) if assessment.outputs else {}
+    labels, footnotes = run.labels, tables.footnotes(assessment)
+    measures = _measure_tables(assessment, labels) if assessment.outputs else {}
+    if by_split := tables.split_table(assessment, labels):
+        measures["splits"] = by_split
     comparisons, intervals = None, None
     if assessment.winner and len(assessment.comparisons):
         caption = (
-            f"Each learner against {labels[assessment.winner.learner]} on the same splits, with 95 % "
-            "intervals. The p-values, but not the intervals, are adjusted for the number of learners."
+            f"Each learner against {labels[assessment.winner.learner]} on the same test rows, with 95 % "
+            "confidence intervals. Only the p-values are adjusted for the number of learners."
         )
-        comparisons = tables.comparison_table(assessment, run.learners), caption
+        comparisons = tables.comparison_table(assessment, labels), caption
         size = (7.5, 0.8 + 0.24 * len(assessment.outputs))
         draw = partial(draw_intervals, assessment=assessment, labels=labels)
-        intervals = save_figure(folder, f"auc{suffix}", size, draw)
+        intervals = save_figure(folder, f"{assessment.rank_by.name}{suffix}", size, draw)
     for name, (table, caption) in (measures | ({"comparisons": comparisons} if comparisons else {})).items():
-        whole = " ".join([f"{assessment.truth.name}, {assessment.scheme}. {caption}", *footnotes])
+        whole = " ".join([f"{assessment.outcomes.name}, {assessment.scheme}. {caption}", *footnotes])
         write_latex(table, folder / "tables" / f"{name}{suffix}.tex", whole)
-    curves, about = _curve_figures(folder, assessment, labels, suffix) if assessment.winner else ([], "")
-    notes = [*footnotes, *cautions(assessment, labels)]
-    return Section(assessment, list(measures.values()), comparisons, notes, intervals, curves, about)
+    has_curves = assessment.auc["estimate"].notna().any()
+    curves, about = _curve_figures(folder, assessment, labels, suffix) if has_curves else ([], "")
+    return Section(
+        assessment=assessment,
+        measures=list(measures.values()),
+        comparisons=comparisons,
+        notes=[*footnotes, *cautions(assessment, labels)],
+        intervals=intervals,
+        curves=curves,
+        about_curves=about,
+    )
 
 
-def _measure_tables(run: Run, assessment: Assessment) -> dict[str, tuple[pd.DataFrame, str]]:
-    whole = tables.measure_table(assessment, run.learners)
-    of_scores, of_calls = tables.halves(whole)
-    first = "Estimates with 95 % intervals. A lower Brier score is better."
-    if len(assessment.truth.classes) == 2:
-        called = f"Estimates with 95 % intervals. {threshold_rule(run, assessment)}"
-        return {"scores": (of_scores, first), "classification": (of_calls, called)}
-    means = "AUC and average precision are means over the classes; the Brier score runs from 0 to 2."
+def _measure_tables(assessment: Assessment, labels: dict[str, str]) -> dict[str, tuple[pd.DataFrame, str]]:
     found = {
-        "scores": (of_scores, f"{first} {means}"),
-        "classification": (of_calls, "Each learner’s own classes, with 95 % intervals."),
+        name: (tables.measure_table(assessment, labels, measures), _caption(assessment, measures))
+        for name, measures in _page_wide(tables.measures_in(assessment.measures))
     }
     if len(assessment.by_class):
         best = assessment.by_class["learner"].iloc[0]
-        caption = f"{run.learners[best].label}: each class against the rest, with 95 % intervals."
-        of_scores, of_calls = tables.halves(tables.class_table(assessment, best))
-        found |= {"class-scores": (of_scores, caption), "class-classification": (of_calls, caption)}
+        caption = f"{labels[best]}: each class against the rest, with 95 % confidence intervals."
+        for name, measures in _page_wide(tables.measures_in(assessment.by_class)):
+            found[f"class-{name}"] = tables.class_table(assessment, best, measures), caption
     return found
+
+
+def _page_wide(measures: Sequence[Measure]) -> Iterator[tuple[str, list[Measure]]]:
+    """Named sets of measures that fit a page: those of the scores, then those of the classes called."""
+    for name, of_calls in (("scores", False), ("classification", True)):
+        chosen = [measure for measure in measures if (measure.needs == "calls") == of_calls]
+        for part, start in enumerate(range(0, len(chosen), MEASURES_ACROSS), start=1):
+            yield name if part == 1 else f"{name}-part{part}", chosen[start : start + MEASURES_ACROSS]
+
+
+def _caption(assessment: Assessment, measures: Sequence[Measure]) -> str:
+    sentences, two_classes = (
+        ["Estimates with 95 % confidence intervals."],
+        len(assessment.outcomes.classes) == 2,
+    )
+    if losses := [measure.label for measure in measures if not measure.higher_is_better]:
+        sentences.append(f"Lower is better for the {listing(losses)}.")
+    if measures[0].needs == "calls":
+        sentences.append(threshold_rule(assessment) if two_classes else "The classes are each learner’s own.")
+    if not two_classes:
+        sentences += class_means(measures)
+        sentences += [
+            f"The {measure.label} runs from {bounds[0]:g} to {bounds[1]:g}."
+            for measure in measures
+            if (bounds := measure.multiclass_bounds)
+        ]
+    return " ".join(sentences)
 
 
 def _curve_figures(
     folder: Path, assessment: Assessment, labels: dict[str, str], suffix: str
 ) -> tuple[list[tuple[str, str]], str]:
-    points, truth, order = assessment.curves, assessment.truth, list(assessment.outputs)
-    if len(truth.classes) == 2:
+    points, outcomes, order = assessment.curves, assessment.outcomes, list(assessment.outputs)
+    if len(outcomes.classes) == 2:
         by, shown = "learner", order[:CURVES_SHOWN]
         names = [labels[name] for name in shown]
-        about = f"The {CURVES_SHOWN} learners with the highest AUC; curves.csv has all. " * (shown != order)
+        about = "" if shown == order else f"The {CURVES_SHOWN} best learners; curves.csv has all. "
     else:
-        by, shown, names = "class", list(truth.classes), list(truth.classes)
+        by, shown, names = "class", list(outcomes.classes), list(outcomes.classes)
         points = points[points["learner"] == order[0]]
         about = f"{labels[order[0]]}, each class against the rest. "
-    figures = []
+    figures, prevalence = [], assessment.test_counts[1] / sum(assessment.test_counts)
     for curve, caption in CAPTIONS.items():
         lines = [points[(points["curve"] == curve) & (points[by] == key)] for key in shown]
         if any(map(len, lines)):
-            draw = partial(
-                draw_curves, curve=curve, lines=lines, labels=names, prevalence=truth.outcome.mean()
-            )
+            draw = partial(draw_curves, curve=curve, lines=lines, labels=names, prevalence=prevalence)
             figures.append((save_figure(folder, f"{curve}{suffix}", (3.3, 3.3), draw), caption))
     privacy = (
         f"Each step of a curve covers at least {FEWEST_ROWS} rows, so that no patient can be read from it."

@@ -1,28 +1,19 @@
 """The clinical measures as tables of text, the same on the page, in LaTeX and in the terminal."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
 from bridge.analysis.clinical.assessment import BASELINE, Assessment
-from bridge.experiment.run import LearnerInfo
+from bridge.analysis.measures.catalogue import as_measure
+from bridge.analysis.measures.measure import Measure
 from bridge.report.page import number, p_value
 
-Learners = Mapping[str, LearnerInfo]
-HEADINGS = {
-    "auc": "AUC",
-    "average_precision": "Average precision",
-    "brier": "Brier score",
-    "sensitivity": "Sensitivity",
-    "specificity": "Specificity",
-    "ppv": "PPV",
-    "npv": "NPV",
-    "accuracy": "Accuracy",
-    "balanced_accuracy": "Balanced accuracy",
-}
-OF_SCORES = ("auc", "average_precision", "brier")
+Labels = Mapping[str, str]
 MARKS = {"probabilities": "", "labels": " †", "scores": " ‡"}
+SPLITS_SHOWN = 50
+LEARNERS_BY_SPLIT = 4
 
 
 def with_interval(estimate: float, low: float, high: float) -> str:
@@ -31,58 +22,88 @@ def with_interval(estimate: float, low: float, high: float) -> str:
     return f"{number(estimate)} ({number(low)}{' to ' if low < 0 else '–'}{number(high)})"
 
 
-def marked(assessment: Assessment, learners: Learners, learner: str) -> str:
+def marked(assessment: Assessment, labels: Labels, learner: str) -> str:
     """A learner's name, with the mark of a footnote if its scores are no probabilities."""
-    return "No skill" if learner == BASELINE else learners[learner].label + MARKS[assessment.outputs[learner]]
+    return "No skill" if learner == BASELINE else labels[learner] + MARKS[assessment.outputs[learner]]
 
 
 def footnotes(assessment: Assessment) -> list[str]:
     """What the marks of ``marked`` mean."""
-    lacks = "so it has no Brier score, calibration or decision curve, and its own labels are used"
+    lacks = "so it has no measure or curve of probabilities"
+    calls = "its own labels are used"
+    if assessment.rule.threshold is not None:
+        calls = "the threshold applies to its scores scaled to sum to 1"
     meanings = {
-        "labels": f"† Gave only 0 and 1, {lacks}. Its AUC is that of labels.",
-        "scores": f"‡ Gave scores that are not probabilities, {lacks}.",
+        "labels": f"† Gave only 0 and 1, {lacks}, and its own labels are used. Its AUC is that of labels.",
+        "scores": f"‡ Gave scores that are not probabilities, {lacks}, and {calls}.",
     }
     return [meaning for output, meaning in meanings.items() if output in assessment.outputs.values()]
 
 
-def measure_table(assessment: Assessment, learners: Learners, intervals: bool = True) -> pd.DataFrame:
-    """Learners by measures. Without ``intervals``, only the AUC has one."""
-    measures = assessment.measures
+def measures_in(rows: pd.DataFrame) -> list[Measure]:
+    """The measures of an assessment's ``measures`` or ``by_class``, in order."""
+    return [as_measure(name) for name in rows["measure"].unique()]
+
+
+def measure_table(
+    assessment: Assessment, labels: Labels, measures: Sequence[Measure], *, intervals: bool = True
+) -> pd.DataFrame:
+    """Learners by measures. Without ``intervals``, only the measure that they are ranked by has one."""
+    rows = assessment.measures
     if not intervals:
-        measures = measures.assign(low=measures["low"].where(measures["measure"] == "auc"))
-    table = _spread(measures, "learner")
-    return table.rename(index=lambda name: marked(assessment, learners, name)).reset_index(names="Learner")
+        rows = rows.assign(low=rows["low"].where(rows["measure"] == assessment.rank_by.name))
+    table = _spread(rows, "learner", measures)
+    return table.rename(index=lambda name: marked(assessment, labels, name)).reset_index(names="Learner")
 
 
-def halves(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A table of measures cut to fit a page: those of the scores, and those of the classes called."""
-    of_scores = [HEADINGS[name] for name in OF_SCORES if HEADINGS[name] in table]
-    return table[[table.columns[0], *of_scores]], table.drop(columns=of_scores)
-
-
-def class_table(assessment: Assessment, learner: str) -> pd.DataFrame:
+def class_table(assessment: Assessment, learner: str, measures: Sequence[Measure]) -> pd.DataFrame:
     """Classes by measures, each class against the rest."""
     own = assessment.by_class[assessment.by_class["learner"] == learner]
-    return _spread(own, "class").reset_index(names="Class")
+    return _spread(own, "class", measures).reset_index(names="Class")
 
 
-def comparison_table(assessment: Assessment, learners: Learners) -> pd.DataFrame:
+def comparison_table(assessment: Assessment, labels: Labels) -> pd.DataFrame:
     rows = [
         (
-            marked(assessment, learners, row["learner"]),
+            marked(assessment, labels, row["learner"]),
             "worse" if row["worse"] else "cannot be told apart",
             with_interval(row["difference"], row["low"], row["high"]),
             p_value(row["finner_p"]),
         )
         for row in assessment.comparisons.to_dict("records")
     ]
-    return pd.DataFrame(rows, columns=["Learner", "Verdict", "AUC below the best", "Adjusted p"])
+    measure = assessment.rank_by
+    behind = f"{measure.heading} {'below' if measure.higher_is_better else 'above'} the best"
+    return pd.DataFrame(rows, columns=["Learner", "Verdict", behind, "Adjusted p"])
 
 
-def _spread(measures: pd.DataFrame, by: str) -> pd.DataFrame:
+def split_table(assessment: Assessment, labels: Labels) -> tuple[pd.DataFrame, str] | None:
+    """Where splits count unequally: each one's size, weight and AUCs, with a caption."""
+    learners = list(assessment.by_split["learner"].unique())
+    if not learners:
+        return None
+    shown = assessment.by_split[assessment.by_split["split"] < SPLITS_SHOWN]
+    first, areas = shown[shown["learner"] == learners[0]], shown.groupby("learner")["auc"]
+    sizes = {
+        "Split": first["split"].astype(str).to_numpy(),
+        "Test rows": first["n_test"].map("{:,}".format).to_numpy(),
+        "Weight": first["weight"].map(lambda weight: number(weight, 2)).to_numpy(),
+    }
+    columns = {
+        f"AUC of {labels[name]}": areas.get_group(name).map(number).to_numpy()
+        for name in learners[:LEARNERS_BY_SPLIT]
+    }
+    caption = "Each test set’s AUC, and its weight in the mean. One that holds a single class has neither."
+    if len(learners) > LEARNERS_BY_SPLIT or assessment.n_splits > SPLITS_SHOWN:
+        caption += " scores.csv has every learner and split."
+    return pd.DataFrame(sizes | columns), caption
+
+
+def _spread(rows: pd.DataFrame, by: str, measures: Sequence[Measure]) -> pd.DataFrame:
     cells: dict[str, dict[str, str]] = {}
-    for row in measures.to_dict("records"):
-        text = with_interval(row["estimate"], row["low"], row["high"])
-        cells.setdefault(row[by], {})[HEADINGS[row["measure"]]] = text
-    return pd.DataFrame(list(cells.values()), index=list(cells)).fillna(number(None))
+    for row in rows.to_dict("records"):
+        cells.setdefault(row[by], {})[row["measure"]] = with_interval(
+            row["estimate"], row["low"], row["high"]
+        )
+    table = pd.DataFrame(list(cells.values()), list(cells), [measure.name for measure in measures], object)
+    return table.fillna(number(None)).set_axis([measure.heading for measure in measures], axis="columns")

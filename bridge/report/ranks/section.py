@@ -21,12 +21,10 @@ class RankSection:
     diagram: str
 
 
-def rank_section(ranking: Ranking, folder: Path, figure: str | None, score: str = "AUC") -> RankSection:
+def rank_section(ranking: Ranking, folder: Path, figure: str | None) -> RankSection:
     """Words, a table and, if ``figure`` names one, a critical-difference diagram in ``folder``.
 
     Pass ``ranking.renamed(labels)``, so that ports are marked.
     """
     diagram = save_diagram(ranking, folder, figure) if figure and ranking.omnibus else ""
-    return RankSection(
-        ranking, sentences(ranking), rank_table(ranking, score), table_caption(ranking), diagram
-    )
+    return RankSection(ranking, sentences(ranking), rank_table(ranking), table_caption(ranking), diagram)

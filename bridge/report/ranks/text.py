@@ -53,23 +53,25 @@ def control_sentence(ranking: Ranking) -> str:
     return f"Against {ranking.control}{chosen}, Finner’s test at {ranking.alpha:g} finds {found}."
 
 
-def gap_sentence(ranking: Ranking) -> str:
+def unscored_sentence(ranking: Ranking) -> str:
     """Where the rule for missing scores was applied. Empty if nowhere."""
-    gaps = [f"{name} on {some(datasets, 5)}" for name, datasets in ranking.gaps.items()]
-    shown = "; ".join(gaps[:25]) + (f"; {counted(len(gaps) - 25, 'more learner')}" if len(gaps) > 25 else "")
+    places = [f"{name} on {some(datasets, 5)}" for name, datasets in ranking.unscored.items()]
+    shown = "; ".join(places[:25]) + (
+        f"; {counted(len(places) - 25, 'more learner')}" if len(places) > 25 else ""
+    )
     empty = list(ranking.table.index.difference(ranking.scores.index, sort=False))
-    parts = [f"Ranked last for want of a score: {shown}."] if gaps else []
+    parts = [f"Ranked last for want of a score: {shown}."] if places else []
     parts += [f"No learner has a score on {some(empty)}, so the ranks leave that out."] if empty else []
     return " ".join(parts)
 
 
 def sentences(ranking: Ranking) -> list[str]:
     """All that there is to say of a ranking, the omnibus test first."""
-    writers = (omnibus_sentence, nemenyi_sentence, control_sentence, gap_sentence)
+    writers = (omnibus_sentence, nemenyi_sentence, control_sentence, unscored_sentence)
     return [sentence for write in writers if (sentence := write(ranking))]
 
 
-def rank_table(ranking: Ranking, score: str) -> pd.DataFrame:
+def rank_table(ranking: Ranking) -> pd.DataFrame:
     """Learners, best first, with the tests against the control. The cells are text."""
     summary, tests = ranking.summary, ranking.against_control
     # Three decimals would show small losses as zeros.
@@ -78,7 +80,7 @@ def rank_table(ranking: Ranking, score: str) -> pd.DataFrame:
         {
             "Learner": summary.index.to_series(),
             "Mean rank": summary["mean_rank"].map(lambda rank: number(rank, 2)),
-            f"Mean {score}": summary["mean_score"].map(_significant if small else number),
+            f"Mean {ranking.score}": summary["mean_score"].map(_significant if small else number),
         }
     )
     if summary["missing"].any():

@@ -1,5 +1,6 @@
 """The benchmark paper's claims, each with a rule that judges our figures and the paper's own alike."""
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,6 +10,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from bridge.analysis.measures.catalogue import AUC
+from bridge.analysis.measures.measure import Measure
 from bridge.analysis.ranks.from_scores import rounded
 from bridge.analysis.ranks.rank_tests import critical_difference
 from bridge.analysis.ranks.ranking import Ranking
@@ -30,6 +33,12 @@ def published_ranks() -> pd.DataFrame:
     return pd.read_csv(Path(__file__).with_name("published") / "mean_ranks.csv", index_col=0)
 
 
+def published_for(measure: Measure, schemes: list[str]) -> pd.DataFrame:
+    """``published_ranks`` for a run's schemes: NaN for one that the paper lacks, and unless ranked by AUC."""
+    ranks = published_ranks().reindex(columns=schemes)
+    return ranks if measure is AUC else ranks * np.nan
+
+
 def overall(by_scheme: pd.DataFrame, skipna: bool = True) -> "pd.Series[float]":
     """Each row's mean over the schemes, rounded so that equal means tie."""
     return pd.Series(rounded(by_scheme.mean(axis=1, skipna=skipna).to_numpy()), by_scheme.index)
@@ -37,10 +46,9 @@ def overall(by_scheme: pd.DataFrame, skipna: bool = True) -> "pd.Series[float]":
 
 def spearman(first: "pd.Series[float]", second: "pd.Series[float]") -> float:
     """Over the learners that both have. NaN for fewer than three, or if one side is all ties."""
-    ranks = pd.concat([first, second], axis=1).dropna().rank()
-    if len(ranks) < 3 or ranks.nunique().min() < 2:
-        return np.nan
-    return float(np.corrcoef(ranks.to_numpy().T)[0, 1])
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "An input array is constant")
+        return float(first.corr(second, method="spearman", min_periods=3))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,12 +69,12 @@ class Evidence:
     def leading(self, values: "pd.Series[float]", claimed: Sequence[str], digits: int = 2) -> Outcome:
         """Whether ``claimed`` have the least values, with no tie for the last of their places."""
         values = values.fillna(np.inf).sort_values(kind="stable")
-        top = values[values <= values.iloc[len(claimed) - 1]].replace(np.inf, np.nan)
-        shown = (f"{self.named([str(name)])} {number(abs(value), digits)}" for name, value in top.items())
-        return set(top.index) == set(claimed), ", ".join(shown)
+        leaders = values[values <= values.iloc[len(claimed) - 1]].replace(np.inf, np.nan)
+        shown = (f"{self.named([str(name)])} {number(abs(value), digits)}" for name, value in leaders.items())
+        return set(leaders.index) == set(claimed), ", ".join(shown)
 
 
-def _top_by_auc(evidence: Evidence) -> Outcome:
+def _highest_auc(evidence: Evidence) -> Outcome:
     if not evidence.rankings:
         return None, "the paper’s AUCs are not available"
     means = pd.DataFrame({key: ranking.summary["mean_score"] for key, ranking in evidence.rankings.items()})
@@ -131,7 +139,7 @@ CLAIMS = (
     Claim(
         "CF, RF, FPA, RoF, DL and GBM lead by mean AUC",
         "They have the six highest means over datasets and schemes, in any order.",
-        _top_by_auc,
+        _highest_auc,
     ),
     Claim(
         "FPA, CF, DL, GLM, LDA and PART win their families",
@@ -153,13 +161,16 @@ CLAIMS = (
 )
 
 
-def judge_claims(rankings: Mapping[str, Ranking], labels: Mapping[str, str]) -> pd.DataFrame:
+def judge_claims(
+    rankings: Mapping[str, Ranking], labels: Mapping[str, str], measure: Measure = AUC
+) -> pd.DataFrame:
     """A row for each claim: ``verdict`` and ``found`` for this run, then the same for the paper's ranks.
 
     The paper's learners are ranked among themselves, so that no other learner in the run sways a verdict.
+    For the same reason only the paper's schemes count, and only ranks by AUC.
     """
     present = [name for name in FAMILIES if name in labels]
-    own = {key: ranking.among(present) for key, ranking in rankings.items()}
+    own = {key: ranking.among(present) for key, ranking in rankings.items() if key in APART}
     ours = Evidence(pd.DataFrame({key: ranking.mean_ranks for key, ranking in own.items()}), own, labels)
     paper = Evidence(published_ranks())
     scored = {name for name in present if all(r.scores[name].notna().any() for r in own.values())}
@@ -167,7 +178,13 @@ def judge_claims(rankings: Mapping[str, Ranking], labels: Mapping[str, str]) -> 
     for claim in CLAIMS:
         lacking = [name for name in claim.needs if name not in scored]
         needed = listing(lacking) if len(lacking) <= 6 else f"all {len(claim.needs)} learners"
-        holds, found = (None, f"needs scores of {needed}") if lacking else claim.judge(ours)
+        if measure is not AUC or not own:
+            holds, found = (
+                None,
+                "needs one of the paper’s schemes" if measure is AUC else "needs ranks by AUC",
+            )
+        else:
+            holds, found = (None, f"needs scores of {needed}") if lacking else claim.judge(ours)
         stands, printed = claim.judge(paper)
         verdict = {True: "reproduced", False: "not reproduced", None: "not tested"}[holds]
         on_paper = {True: "holds", False: "fails", None: "cannot be checked"}[stands]

@@ -1,6 +1,7 @@
 """Figures with a row for each learner. Marks are drawn as collections, which costs little."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -15,10 +16,10 @@ def size_for(n_learners: int, n_panels: int) -> tuple[float, float]:
     return 6.6 + 1.1 * (n_panels - 1), 1.1 + 0.2 * n_learners
 
 
-def box_plots(figure: Figure, scores: Mapping[str, pd.DataFrame]) -> None:
+def box_plots(figure: Figure, scores: Mapping[str, pd.DataFrame], measure: str) -> None:
     """A panel for each scheme's table of datasets by learners."""
     labels = list(next(iter(scores.values())).columns)
-    for axes, table in zip(_panels(figure, list(scores), labels, "AUC"), scores.values(), strict=True):
+    for axes, table in zip(_panels(figure, list(scores), labels, measure), scores.values(), strict=True):
         each = [(row, values.dropna().to_numpy()) for row, (_, values) in enumerate(table.items())]
         boxes = {row: boxplot_stats(values)[0] for row, values in each if len(values)}
         rows = np.array(list(boxes))
@@ -36,7 +37,7 @@ def mean_ranks(figure: Figure, ranks: pd.DataFrame) -> None:
     """``ranks`` is learners by schemes."""
     (axes,) = _panels(figure, [""], list(ranks.index), "Mean rank (1 is the best)")
     rows = np.arange(len(ranks))
-    for (scheme, values), marker in zip(ranks.items(), "os^", strict=False):
+    for (scheme, values), marker in zip(ranks.items(), cycle("os^Dv"), strict=False):
         axes.plot(values.to_numpy(), rows, marker, markersize=5, alpha=0.85, label=scheme)
     figure.legend(loc="outside upper right", ncols=3)
 

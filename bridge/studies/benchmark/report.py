@@ -3,20 +3,20 @@
 from pathlib import Path
 
 from bridge.analysis.ranks.from_scores import FAILURE_RULE, MISSING_RULE
-from bridge.analysis.ranks.ranking import by_scheme, control_table
 from bridge.experiment.folder import publish
 from bridge.experiment.run import Run
 from bridge.report.exports import write_csv, write_fits, write_latex
 from bridge.report.figures import save_figure
 from bridge.report.page import number, write_page
+from bridge.report.ranks.files import for_scheme, write_rank_tests
 from bridge.report.ranks.section import rank_section
 from bridge.studies.benchmark import figures, text
 from bridge.studies.benchmark.result import Benchmark, analyse
 
 
-def write_report(run: Run) -> Benchmark:
-    """Write the run folder's tables, figures and report from the stored predictions."""
-    result = analyse(run)
+def write_report(run: Run, rank_by: str | None = None) -> Benchmark:
+    """Write the run folder's tables, figures and report from the stored predictions, by any measure."""
+    result = analyse(run, rank_by)
     publish(run, lambda folder: _write(result, folder))
     return result
 
@@ -28,27 +28,26 @@ def _write(result: Benchmark, folder: Path) -> None:
     write_fits(result.run, result.scores, folder)
     write_csv(result.ranks, folder / "ranks.csv")
     write_csv(result.claims, folder / "claims.csv")
-    write_csv(result.tests, folder / "omnibus.csv")
-    write_csv(control_table(rankings), folder / "control.csv")
-    write_csv(by_scheme(rankings, lambda ranking: ranking.pairs), folder / "pairs.csv")
-    write_latex(table, folder / "tables" / "ranks.tex", "Mean ranks, with the published ones in brackets.")
+    write_rank_tests(folder, rankings, result.tests)
+    write_latex(table, folder / "tables" / "ranks.tex", text.rank_caption(result))
     write_page(
         folder,
         Path(__file__).with_name("report.html"),
         result.run,
         result=result,
         finding=text.finding(result),
-        gaps=text.gaps(result),
+        missing_scores=text.missing_scores(result),
         departures=text.departures(result),
         rule=f"{FAILURE_RULE} {MISSING_RULE}",
         ranks=table,
+        rank_caption=text.rank_caption(result),
         datasets=text.dataset_table(result),
         unequal_rows=text.unequal_rows(result),
         figures=_figures(result, folder),
         sections={scheme: rank_section(ranking, folder, None) for scheme, ranking in rankings.items()},
         winners=[f"{family}, {labels[name]}" for family, name in result.winners.items()],
         winner_sections={
-            scheme: rank_section(ranking.among(winners), folder, f"critical_difference_{scheme}")
+            scheme: rank_section(ranking.among(winners), folder, for_scheme("critical_difference", scheme))
             for scheme, ranking in rankings.items()
             if len(winners) > 1
         },
@@ -56,19 +55,29 @@ def _write(result: Benchmark, folder: Path) -> None:
 
 
 def _figures(result: Benchmark, folder: Path) -> dict[str, str]:
-    labels = result.labels
-    ours, published = result.mean_ranks.rename(index=labels), result.published
+    labels, measure = result.labels, result.rank_by
+    ours, published = (
+        result.mean_ranks.rename(index=labels),
+        result.published.dropna(axis="columns", how="all"),
+    )
     if ours.isna().all(axis=None):
         return {}
     scores = {key: r.scores[list(labels)].rename(columns=labels) for key, r in result.rankings.items()}
     wide, narrow = figures.size_for(len(ours), len(scores)), figures.size_for(len(ours), 1)
-    saved = {"auc": save_figure(folder, "auc", wide, lambda figure: figures.box_plots(figure, scores))}
+    saved = {
+        "scores": save_figure(
+            folder, measure.name, wide, lambda f: figures.box_plots(f, scores, measure.heading)
+        )
+    }
     if len(ours) > 1:
         saved["ranks"] = save_figure(folder, "mean_ranks", narrow, lambda f: figures.mean_ranks(f, ours))
-    if len(published.dropna()) > 1:
-        agreement = zip(scores, result.tests["spearman"], strict=True)
-        titles = [f"{scheme}: Spearman {number(value)}" for scheme, value in agreement]
+    if len(published.dropna(how="all")) > 1:
+        agreement = dict(zip(scores, result.tests["spearman"], strict=True))
+        titles = [f"{scheme}: Spearman {number(agreement[str(scheme)])}" for scheme in published]
         saved["published"] = save_figure(
-            folder, "published_ranks", wide, lambda f: figures.beside_published(f, ours, published, titles)
+            folder,
+            "published_ranks",
+            wide,
+            lambda f: figures.beside_published(f, ours[published.columns], published, titles),
         )
     return saved

@@ -4,25 +4,31 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from bridge.analysis.measures.metrics import score_table
-from bridge.analysis.ranks.from_scores import dataset_scores
+from bridge.analysis.clinical.assessment import ranking_measure
+from bridge.analysis.measures.calls import CallRule
+from bridge.analysis.measures.catalogue import AUC
+from bridge.analysis.measures.measure import Measure
+from bridge.analysis.measures.ranked_scores import ranked_scores, rankings_by
 from bridge.analysis.ranks.ranking import Ranking, mean_rank_table, omnibus_table
 from bridge.experiment.run import Run
+from bridge.learners.learner import label_of
 from bridge.prose import listing
-from bridge.studies.benchmark.claims import FAMILIES, judge_claims, overall, published_ranks, spearman
+from bridge.studies.benchmark.claims import FAMILIES, judge_claims, overall, published_for, spearman
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Benchmark:
     """The benchmark study's results.
 
     Attributes
     ----------
+    rank_by
+        The measure that the learners are ranked by.
     scores, ranks
         As in scores.csv and ranks.csv.
     summary
-        A row for each learner, best first: ``label``, ``family``, ``port``, ``mean_auc``, and
-        ``overall_rank``, the mean over the schemes of its mean rank.
+        A row for each learner, best first: ``label``, ``family``, ``port``, ``mean_auc``, ``mean_score``
+        (of ``rank_by``), and ``overall_rank``, the mean over the schemes of its mean rank.
     tests
         A row for each scheme: the omnibus tests, and ``spearman`` with the published mean ranks.
     claims
@@ -30,10 +36,11 @@ class Benchmark:
     rankings
         For each scheme, the datasets' scores with all post-hoc tests.
     winners
-        The best learner of each family by overall rank; a tie goes to the higher mean AUC.
+        The best learner of each family by overall rank; a tie goes to the better mean score.
     """
 
     run: Run
+    rank_by: Measure
     scores: pd.DataFrame
     ranks: pd.DataFrame
     summary: pd.DataFrame
@@ -54,46 +61,48 @@ class Benchmark:
 
     @property
     def published(self) -> pd.DataFrame:
-        """The paper's figures in the shape of ``mean_ranks``; NaN for a learner that it did not have."""
-        return published_ranks().reindex(index=self.summary.index, columns=list(self.rankings))
+        """The paper's figures in the shape of ``mean_ranks``; NaN wherever it has none."""
+        return published_for(self.rank_by, list(self.rankings)).reindex(self.summary.index)
 
 
-def analyse(run: Run) -> Benchmark:
-    scores = score_table(run)
+def analyse(run: Run, rank_by: str | None = None) -> Benchmark:
+    """By the run's own measure, or by ``rank_by``. Measures of classes take the learners' own labels."""
+    measure = ranking_measure(run, rank_by)
+    scores = ranked_scores(run, measure, CallRule(own_labels=True))
     stands_for = run.manifest["settings"].get("ports", {})
     ranked = scores.assign(learner=scores["learner"].replace(stands_for))
     if stands_for:
         scores["ranked_as"] = ranked["learner"]
-    rankings = {scheme: Ranking(table) for scheme, table in dataset_scores(ranked).items()}
-    summary = _summary(run, ranked, rankings, stands_for)
-    published = published_ranks()
+    rankings = rankings_by(ranked, measure)
+    summary = _summary(run, ranked, rankings, measure)
+    published = published_for(measure, list(rankings))
     agreement = [spearman(ranking.mean_ranks, published[scheme]) for scheme, ranking in rankings.items()]
     best = summary.dropna(subset="overall_rank").drop_duplicates("family")
     return Benchmark(
-        run,
-        scores,
-        mean_rank_table(rankings, list(summary.index[summary["port"]])),
-        summary,
-        omnibus_table(rankings).assign(spearman=agreement),
-        judge_claims(rankings, dict(zip(summary.index, summary["label"], strict=True))),
-        rankings,
-        dict(zip(best["family"], best.index, strict=True)),
+        run=run,
+        rank_by=measure,
+        scores=scores,
+        ranks=mean_rank_table(rankings, list(summary.index[summary["port"]])),
+        summary=summary,
+        tests=omnibus_table(rankings).assign(spearman=agreement),
+        claims=judge_claims(rankings, dict(zip(summary.index, summary["label"], strict=True)), measure),
+        rankings=rankings,
+        winners=dict(zip(best["family"], best.index, strict=True)),
     )
 
 
-def _summary(
-    run: Run, ranked: pd.DataFrame, rankings: dict[str, Ranking], stands_for: dict[str, str]
-) -> pd.DataFrame:
+def _summary(run: Run, ranked: pd.DataFrame, rankings: dict[str, Ranking], measure: Measure) -> pd.DataFrame:
+    stands_for = run.manifest["settings"].get("ports", {})
     ported = ranked[ranked["port"]].groupby("learner")["dataset"].unique()
 
     def label(name: str) -> str:
         if name not in stands_for.values():
             return run.learners[name].label
         everywhere = len(ported[name]) == len(run.datasets)
-        return f"{name} (port)" if everywhere else f"{name} (port on {listing(list(ported[name]))})"
+        return label_of(name, name) if everywhere else f"{name} (port on {listing(list(ported[name]))})"
 
-    def over_schemes(column: str) -> pd.DataFrame:
-        return pd.DataFrame({key: r.summary[column] for key, r in rankings.items() if r.n_datasets}, names)
+    def over_schemes(column: str, each: dict[str, Ranking] = rankings) -> pd.DataFrame:
+        return pd.DataFrame({key: r.summary[column] for key, r in each.items() if r.n_datasets}, names)
 
     names = pd.Index(ranked["learner"].unique(), name="learner")
     known = {name: run.learners[port].family for port, name in stands_for.items()}
@@ -102,7 +111,10 @@ def _summary(
         "label": names.map(label),
         "family": names.map(families),
         "port": names.isin(ported.index),
-        "mean_auc": overall(over_schemes("mean_score"), skipna=False),
+        "mean_auc": overall(over_schemes("mean_score", rankings_by(ranked, AUC)), skipna=False),
+        "mean_score": overall(over_schemes("mean_score"), skipna=False),
         "overall_rank": overall(over_schemes("mean_rank")),
     }
-    return pd.DataFrame(columns, names).sort_values(["overall_rank", "mean_auc"], ascending=[True, False])
+    return pd.DataFrame(columns, names).sort_values(
+        ["overall_rank", "mean_score"], ascending=[True, not measure.higher_is_better]
+    )

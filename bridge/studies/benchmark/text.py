@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import pandas as pd
 
+from bridge.analysis.measures.catalogue import AUC
 from bridge.analysis.ranks.from_scores import FAILURE_RULE, MISSING_RULE, UNDEFINED_RULE, undefined_splits
 from bridge.data.public.catalogue import PUBLIC
 from bridge.learners.catalogue.benchmark import BENCHMARK
 from bridge.prose import counted, listing
 from bridge.report.page import number
-from bridge.report.ranks.text import gap_sentence, some
-from bridge.studies.benchmark.claims import FAMILIES
+from bridge.report.ranks.text import some, unscored_sentence
+from bridge.studies.benchmark.claims import FAMILIES, published_for
 from bridge.studies.benchmark.plan import STUDY
 from bridge.studies.benchmark.result import Benchmark
 
@@ -28,23 +29,27 @@ def finding(result: Benchmark) -> list[str]:
     """Who leads, how sure that is, and how it agrees with the paper."""
     if result.summary["overall_rank"].isna().all():
         return ["No learner has a score on any dataset, so there is nothing to rank."]
-    return [text for write in (_standing, _certainty, _agreement) if (text := write(result))]
+    return [text for write in (_order, _certainty, _agreement) if (text := write(result))]
 
 
-def _standing(result: Benchmark) -> str:
+def _order(result: Benchmark) -> str:
     summary = result.summary
     labels, best = list(summary["label"]), summary.iloc[0]
     scored = max(ranking.n_datasets for ranking in result.rankings.values())
     where = f"on {counted(scored, 'dataset')}"
-    area = "" if pd.isna(best["mean_auc"]) else f"a mean AUC of {best['mean_auc']:.3f}"
+    mean = (
+        ""
+        if pd.isna(best["mean_score"])
+        else f"a mean {result.rank_by.label} of {number(best['mean_score'])}"
+    )
     if len(labels) == 1:
-        return f"{labels[0]} is the only learner{area and ', with '}{area} {where}."
+        return f"{labels[0]} is the only learner{f', with {mean}' if mean else ''} {where}."
     tied = int((summary["overall_rank"] == best["overall_rank"]).sum())
     lead = f"{labels[0]} ranks first" if tied == 1 else f"{some(labels[:tied])} share first place"
-    figures = f"a mean rank of {best['overall_rank']:.2f}" + (f" and {area}" if area and tied == 1 else "")
+    figures = f"a mean rank of {best['overall_rank']:.2f}" + (f" and {mean}" if mean and tied == 1 else "")
     text = f"{lead} among {len(labels)} learners {where}, with {figures}."
     if following := labels[tied:5]:
-        text += f" Next come{'s' * (len(following) == 1)} {listing(following)}."
+        text += f" Next come{'s' if len(following) == 1 else ''} {listing(following)}."
     return text + (f" The last is {labels[-1]}." if len(labels) > max(5, tied) else "")
 
 
@@ -65,6 +70,8 @@ def _certainty(result: Benchmark) -> str:
 
 
 def _agreement(result: Benchmark) -> str:
+    if result.rank_by is not AUC:
+        return "The paper ranks by AUC, so its ranks and claims are not compared with these."
     known = result.tests.dropna(subset="spearman")
     each = listing([f"{number(rho)} ({scheme})" for scheme, rho in known[["scheme", "spearman"]].to_numpy()])
     mean = f", or {number(known['spearman'].mean())} on average" if len(known) > 1 else ""
@@ -80,8 +87,11 @@ def rank_table(result: Benchmark) -> pd.DataFrame:
     """Each scheme's mean ranks with the published ones in brackets. The cells are text."""
     summary, ours, published = result.summary, result.mean_ranks, result.published
     table = pd.DataFrame({"Learner": summary["label"], "Family": summary["family"]})
-    table["Mean AUC"] = summary["mean_auc"].map(number)
+    table[f"Mean {result.rank_by.label}"] = summary["mean_score"].map(number)
     for scheme in ours:
+        if scheme not in _with_published(result):
+            table[scheme] = ours[scheme].map(lambda rank: number(rank, 2))
+            continue
         pairs = zip(ours[scheme], published[scheme], strict=True)
         table[f"{scheme} (paper)"] = [
             f"{number(own, 2)} {f'({number(paper, 2)})':>7}" for own, paper in pairs
@@ -91,12 +101,35 @@ def rank_table(result: Benchmark) -> pd.DataFrame:
     return table
 
 
-def gaps(result: Benchmark) -> list[str]:
+def rank_caption(result: Benchmark) -> str:
+    published = ", with the published ones in brackets" if _with_published(result) else ""
+    return f"Mean ranks by {result.rank_by.label} (1 is the best){published}."
+
+
+def terminal_table(result: Benchmark) -> tuple[str, pd.DataFrame]:
+    """A heading, and ``rank_table`` narrowed to 80 columns."""
+    measure = result.rank_by
+    short = {f"Mean {measure.label}": measure.short or measure.heading}
+    return rank_caption(result), rank_table(result).drop(columns="Family").rename(columns=short)
+
+
+def _with_published(result: Benchmark) -> list[str]:
+    return list(published_for(result.rank_by, list(result.rankings)).dropna(axis="columns").columns)
+
+
+def missing_scores(result: Benchmark) -> list[str]:
     """Where scores were lacking, and the rules that were applied. Empty if none was."""
-    said = {key: gap_sentence(ranking.renamed(result.labels)) for key, ranking in result.rankings.items()}
+    said = {
+        key: unscored_sentence(ranking.renamed(result.labels)) for key, ranking in result.rankings.items()
+    }
     notes = [f"{scheme}: {text}" for scheme, text in said.items() if text]
     notes += [f"{FAILURE_RULE} {MISSING_RULE}"] if notes else []
-    left_out = undefined_splits(result.scores).groupby(["dataset", "scheme"], sort=False).size().reset_index()
+    left_out = (
+        undefined_splits(result.scores, result.rank_by.name)
+        .groupby(["dataset", "scheme"], sort=False)
+        .size()
+        .reset_index()
+    )
     if places := [f"{n} of {dataset} under {scheme}" for dataset, scheme, n in left_out.to_numpy()]:
         notes.append(f"{UNDEFINED_RULE} Splits left out: {listing(places)}.")
     return notes
@@ -158,8 +191,8 @@ def _listed(heading: str, names: list[str]) -> list[str]:
 def dataset_table(result: Benchmark) -> pd.DataFrame:
     """The datasets with their sizes and credits. The cells are text."""
     rows = [
-        (name, PUBLIC[name].title, PUBLIC[name].credit, f"{len(truth.outcome):,}", truth.n_inputs)
-        for name, truth in result.run.datasets.items()
+        (name, PUBLIC[name].title, PUBLIC[name].credit, f"{len(outcomes.outcome):,}", outcomes.n_inputs)
+        for name, outcomes in result.run.datasets.items()
     ]
     return pd.DataFrame(rows, columns=["Id", "Dataset", "Credit", "Rows", "Inputs"])
 
@@ -169,3 +202,6 @@ def unequal_rows(result: Benchmark) -> list[str]:
     finished = result.scores[result.scores["status"] == "ok"]
     sizes = finished.groupby(["dataset", "scheme", "split"], sort=False)["n_test"].nunique()
     return list(sizes[sizes > 1].index.unique("dataset"))
+
+
+gaps = missing_scores

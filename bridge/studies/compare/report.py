@@ -8,15 +8,18 @@ from bridge.analysis.ranks.ranking import Ranking
 from bridge.data.check import Check
 from bridge.experiment.run import Run
 from bridge.report.clinical.section import write_sections
-from bridge.report.clinical.text import SCHEMES, finding
-from bridge.report.exports import write_csv, write_latex
+from bridge.report.clinical.text import finding
+from bridge.report.exports import file_stem, write_csv, write_latex
 from bridge.report.page import write_page
+from bridge.report.ranks.files import for_scheme, write_rank_tests
 from bridge.report.ranks.section import rank_section
+from bridge.resampling.schemes import scheme_named
 
 
 def write_comparison(
     folder: Path,
     run: Run,
+    *,
     assessments: Sequence[Assessment],
     rankings: Mapping[str, Ranking],
     checks: Sequence[Check],
@@ -25,15 +28,18 @@ def write_comparison(
     """Write report.html with its tables and figures. Several datasets get the rank tests too."""
     sections = write_sections(folder, run, assessments)
     (folder / "methods.txt").write_text(methods + "\n", encoding="utf-8")
-    labels = {name: info.label for name, info in run.learners.items()}
-    ranks = {
-        scheme: rank_section(ranking.renamed(labels), folder, f"critical-difference-{scheme}")
-        for scheme, ranking in rankings.items()
-        if ranking.omnibus
+    labelled = {
+        scheme: ranking.renamed(run.labels) for scheme, ranking in rankings.items() if ranking.omnibus
     }
+    ranks = {
+        scheme: rank_section(ranking, folder, for_scheme("critical_difference", scheme))
+        for scheme, ranking in labelled.items()
+    }
+    if labelled:
+        write_rank_tests(folder, labelled)
     for scheme, section in ranks.items():
-        write_csv(section.ranking.pairs, folder / f"rank-tests-{scheme}.csv")
-        write_latex(section.table, folder / "tables" / f"ranks-{scheme}.tex", section.caption)
+        write_csv(section.ranking.pairs, folder / f"rank-tests-{file_stem(scheme)}.csv")
+        write_latex(section.table, folder / "tables" / f"ranks-{file_stem(scheme)}.tex", section.caption)
     write_page(
         folder,
         Path(__file__).with_name("report.html"),
@@ -42,5 +48,5 @@ def write_comparison(
         ranks=ranks,
         checks=checks,
         methods=methods,
-        schemes=SCHEMES,
+        schemes={name: scheme_named(name) for name in run.schemes},
     )

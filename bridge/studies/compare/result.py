@@ -1,14 +1,13 @@
 """What a comparison shows, computed from its stored predictions."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from bridge.analysis.clinical.assessment import Assessment, Winner, assess_run, stacked
-from bridge.analysis.measures.metrics import score_table
-from bridge.analysis.ranks.ranking import Ranking
+from bridge.analysis.measures.ranked_scores import ranked_scores, rankings_by
+from bridge.analysis.ranks.ranking import Ranking, mean_rank_table
 from bridge.data.check import Check
 from bridge.experiment.folder import publish
 from bridge.experiment.run import Run
@@ -17,19 +16,23 @@ from bridge.report.exports import write_csv, write_fits
 from bridge.studies.compare.report import write_comparison
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Comparison:
-    """The data frames are the run folder's CSV files of the same names.
+    """The result of ``compare``.
 
     Attributes
     ----------
-    assessments
+    run : Run
+        The stored fits, and the run folder.
+    scores, ranks, measures, comparisons, curves : DataFrame
+        The run folder's CSV files of the same names.
+    assessments : list of Assessment
         The results of each dataset under each scheme.
-    rankings
-        For each scheme, the learners ranked by AUC over the datasets, with the rank tests.
-    checks
+    rankings : dict of str to Ranking
+        For each scheme, the learners ranked over the datasets, with the rank tests.
+    checks : list of Check
         How each file was read.
-    methods
+    methods : str
         A paragraph for a paper.
     """
 
@@ -46,39 +49,40 @@ class Comparison:
 
     @property
     def winner(self) -> Winner | None:
-        """That of the first dataset under the first scheme."""
+        """The best learner on the first dataset and scheme, or None if no learner has a score."""
         return self.assessments[0].winner
 
 
-def write_report(run: Run) -> Comparison:
-    """Write the tables and the report of a stored comparison."""
-    scores, assessments = score_table(run), assess_run(run)
-    checks = [Check.from_json(check) for check in run.manifest["settings"]["checks"]]
-    rankings = {scheme: _ranking(run, assessments, scheme) for scheme in run.schemes}
-    ranks = pd.DataFrame(
-        [
-            (scheme, learner, rank, run.learners[str(learner)].port_of is not None)
-            for scheme, ranking in rankings.items()
-            for learner, rank in ranking.mean_ranks.items()
-        ],
-        columns=["scheme", "learner", "mean_rank", "port"],
+def write_report(run: Run, rank_by: str | None = None) -> Comparison:
+    """Write the tables and the report of a stored comparison, by its own measure or by ``rank_by``."""
+    assessments = assess_run(run, rank_by)
+    measure = assessments[0].rank_by
+    scores = ranked_scores(run, measure, assessments[0].rule)
+    rankings = rankings_by(scores, measure)
+    result = Comparison(
+        run=run,
+        scores=scores,
+        ranks=mean_rank_table(rankings, [name for name, info in run.learners.items() if info.port_of]),
+        measures=stacked(assessments, "measures"),
+        comparisons=stacked(assessments, "comparisons"),
+        curves=stacked(assessments, "curves"),
+        assessments=assessments,
+        rankings=rankings,
+        checks=[Check.from_json(check) for check in run.manifest["settings"]["checks"]],
+        methods=methods(run, assessments),
     )
-    paragraph = methods(run, assessments)
 
     def write(folder: Path) -> None:
         write_fits(run, scores, folder)
-        write_csv(ranks, folder / "ranks.csv")
-        write_comparison(folder, run, assessments, rankings, checks, paragraph)
+        write_csv(result.ranks, folder / "ranks.csv")
+        write_comparison(
+            folder,
+            run,
+            assessments=assessments,
+            rankings=rankings,
+            checks=result.checks,
+            methods=result.methods,
+        )
 
     publish(run, write)
-    measures, comparisons, curves = (
-        stacked(assessments, name) for name in ("measures", "comparisons", "curves")
-    )
-    return Comparison(
-        run, scores, ranks, measures, comparisons, curves, assessments, rankings, checks, paragraph
-    )
-
-
-def _ranking(run: Run, assessments: Sequence[Assessment], scheme: str) -> Ranking:
-    areas = {each.truth.name: each.auc["estimate"] for each in assessments if each.scheme == scheme}
-    return Ranking(pd.DataFrame(areas, index=list(run.learners), dtype=float).T)
+    return result

@@ -7,12 +7,14 @@ from pathlib import Path
 import pandas as pd
 
 from bridge import __version__
+from bridge.analysis.measures.catalogue import find_measure
 from bridge.analysis.ranks.from_scores import MISSING_RULE
-from bridge.analysis.ranks.ranking import Ranking, by_scheme, control_table, mean_rank_table, omnibus_table
+from bridge.analysis.ranks.ranking import Ranking, control_table, mean_rank_table, omnibus_table, pair_table
 from bridge.data.files.readers import Source
 from bridge.data.files.table import name_key
 from bridge.data.options import DataOptions
 from bridge.errors import InputError, StorageError
+from bridge.learners.learner import label_of
 from bridge.prose import listed
 from bridge.studies.stats.score_table import ALL, read_scores
 
@@ -50,18 +52,18 @@ class Stats:
 
     @property
     def pairs(self) -> pd.DataFrame:
-        return by_scheme(self.rankings, lambda ranking: ranking.pairs)
+        return pair_table(self.rankings)
 
     def labelled(self) -> dict[str, Ranking]:
         """The rankings with ports marked in their names."""
-        labels = {name: f"{name} (port)" for name in self.ports if not name.endswith("-port")}
+        labels = {name: label_of(name, name) for name in self.ports}
         return {scheme: ranking.renamed(labels) for scheme, ranking in self.rankings.items()}
 
 
 def stats(
     scores: Source,
     *,
-    higher_is_better: bool = True,
+    higher_is_better: bool | None = None,
     control: str | None = None,
     metric: str | None = None,
     alpha: float = 0.05,
@@ -73,15 +75,39 @@ def stats(
 
     Parameters
     ----------
-    scores
-        A file or data frame: datasets by learners, or long with ``dataset`` and ``learner`` columns.
-    control
+    scores : str, Path or DataFrame
+        A run folder, or a table: datasets by learners, or long with ``dataset`` and ``learner`` columns.
+    higher_is_better : bool or None, default=None
+        Whether the greatest score ranks first. By default it does, unless ``metric`` names one of
+        clinbridge's measures that is better when lower, such as ``log_loss``.
+    control : str or None, default=None
         The learner to test the others against. By default, the best.
-    metric
-        The column of a long table to rank by. By default ``auc``, or the only column of numbers.
-    out
-        A folder for the tables and the critical-difference diagram.
+    metric : str or None, default=None
+        The column of a long table to rank by. By default the measure that its run was ranked by, or
+        ``auc``, or the only column of numbers.
+    alpha : float, default=0.05
+        The significance level.
+    out : str, Path or None, default=None
+        A folder for the tables and the critical-difference diagram. By default nothing is written.
+    sheet : str or None, default=None
+        A workbook's sheet, by name or number.
+    decimal : {".", ","} or None, default=None
+        The decimal mark, if the file leaves it in doubt.
 
+    Returns
+    -------
+    Stats
+        The mean ranks and the tests, as data frames.
+
+    Raises
+    ------
+    InputError
+        If the table cannot be read as scores, or ``out`` holds other files.
+    StorageError
+        If ``out`` cannot be written to.
+
+    Examples
+    --------
     >>> stats(pd.DataFrame({"A": [0.9, 0.8], "B": [0.7, 0.8]})).ranks["mean_rank"].tolist()
     [1.25, 1.75]
     """
@@ -92,9 +118,15 @@ def stats(
         raise InputError("The table holds no score. It needs a number for each dataset and learner.")
     learners = list(next(iter(read.tables.values())).columns)
     named = None if control is None else _find_control(control, learners)
-    rankings = {key: Ranking(table, higher_is_better, named, alpha) for key, table in read.tables.items()}
-    gaps = (MISSING_RULE,) if any(ranking.gaps for ranking in rankings.values()) else ()
-    result = Stats(rankings, read.metric, read.ports, (*read.notes, *gaps))
+    if higher_is_better is None:
+        measure = find_measure(read.metric)
+        higher_is_better = measure is None or measure.higher_is_better
+    rankings = {
+        key: Ranking(table, higher_is_better, named_control=named, alpha=alpha, score=read.metric)
+        for key, table in read.tables.items()
+    }
+    rules = (MISSING_RULE,) if any(ranking.unscored for ranking in rankings.values()) else ()
+    result = Stats(rankings, read.metric, read.ports, (*read.notes, *rules))
     if out is not None:
         try:
             _write(result, Path(out))
@@ -112,8 +144,9 @@ def _find_control(name: str, learners: list[str]) -> str:
 
 def _write(result: Stats, folder: Path) -> None:
     # Matplotlib takes as long to import as all else takes to run.
-    from bridge.report.exports import file_stem, write_csv, write_latex
+    from bridge.report.exports import write_csv, write_latex
     from bridge.report.ranks.critical_difference import save_diagram
+    from bridge.report.ranks.files import for_scheme, write_rank_tests
     from bridge.report.ranks.text import rank_table, sentences, table_caption
 
     if folder.exists() and not (folder / MARKER).is_file() and (folder.is_file() or any(folder.iterdir())):
@@ -131,12 +164,10 @@ def _write(result: Stats, folder: Path) -> None:
     for earlier in (*folder.glob("figures/critical_difference*"), *folder.glob("tables/ranks*.tex")):
         earlier.unlink()
     write_csv(result.ranks, folder / "ranks.csv")
-    write_csv(result.omnibus, folder / "omnibus.csv")
-    write_csv(control_table(rankings), folder / "control.csv")
-    write_csv(by_scheme(rankings, lambda ranking: ranking.pairs), folder / "pairs.csv")
-    for scheme, ranking in rankings.items():
-        suffix = "" if scheme == ALL else f"_{file_stem(scheme).replace('.', '_')}"
-        table = rank_table(ranking, result.metric)
-        write_latex(table, folder / "tables" / f"ranks{suffix}.tex", table_caption(ranking))
+    write_rank_tests(folder, rankings)
+    for key, ranking in rankings.items():
+        scheme = None if key == ALL else key
+        latex = folder / "tables" / f"{for_scheme('ranks', scheme)}.tex"
+        write_latex(rank_table(ranking), latex, table_caption(ranking))
         if ranking.omnibus:
-            save_diagram(ranking, folder, f"critical_difference{suffix}")
+            save_diagram(ranking, folder, for_scheme("critical_difference", scheme))

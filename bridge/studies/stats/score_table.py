@@ -6,7 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from bridge.analysis.ranks.from_scores import FAILURE_RULE, UNDEFINED_RULE, dataset_scores, undefined_splits
+from bridge.analysis.ranks.from_scores import (
+    COMBINED,
+    FAILURE_RULE,
+    RANKED_BY,
+    UNDEFINED_RULE,
+    dataset_scores,
+    undefined_splits,
+)
 from bridge.data.columns.column import Column, columns_of
 from bridge.data.columns.numbers import Numbers
 from bridge.data.files.readers import Source, open_table
@@ -59,7 +66,7 @@ def read_scores(source: Source, metric: str | None, options: DataOptions) -> Sco
         if (found := next(filter(None, map(table.find, names)), None))
     }
     if "dataset" in roles and "learner" in roles and not roles["learner"].is_numeric:
-        return _long(table, roles, columns[_metric(table, columns, roles, metric)], numbers)
+        return _long(table, columns, roles, _metric(table, columns, roles, metric), numbers)
     if metric:
         raise InputError(
             f"{table.source} has no dataset and learner columns, so each column is taken as a learner. "
@@ -111,6 +118,13 @@ def _name_column(table: Table, first: Column, numbers: Numbers) -> Column | None
 def _metric(table: Table, columns: dict[str, Column], roles: dict[str, Column], metric: str | None) -> str:
     if metric:
         return table.require(metric, "--metric")
+    if ranked_by := table.find(RANKED_BY):
+        names = _names(columns[ranked_by]).unique()
+        if len(names) > 1:
+            raise InputError(
+                f"{table.source} mixes runs ranked by {listed(names)}. Choose one with --metric."
+            )
+        return table.require(names[0], RANKED_BY)
     others = [name for name, column in columns.items() if column not in roles.values() and column.is_numeric]
     if found := table.find("auc") or (others[0] if len(others) == 1 else None):
         return found
@@ -119,12 +133,16 @@ def _metric(table: Table, columns: dict[str, Column], roles: dict[str, Column], 
     )
 
 
-def _long(table: Table, roles: dict[str, Column], metric: Column, numbers: Numbers) -> ScoreTables:
+def _long(
+    table: Table, columns: dict[str, Column], roles: dict[str, Column], metric: str, numbers: Numbers
+) -> ScoreTables:
     named = {role: _names(column) for role, column in roles.items() if role != "port"}
-    score = _scores(metric, numbers)
+    score = _scores(columns[metric], numbers)
     status = score.notna().map({True: "ok", False: "failed"})
     fits = pd.DataFrame({"scheme": ALL, "split": "0", "status": status, **named, "score": score})
     fits["status"] = fits["status"].str.lower()
+    if combined := table.find(COMBINED + metric):
+        fits[f"{COMBINED}score"] = _scores(columns[combined], numbers)
     _check_count(table, fits["learner"].nunique())
     if (other := ~fits["status"].isin(["ok", "failed", "timeout"])).any():
         raise InputError(
@@ -140,9 +158,11 @@ def _long(table: Table, roles: dict[str, Column], metric: Column, numbers: Numbe
     notes = (
         [FAILURE_RULE] if "split" in roles and any(t.isna().any(axis=None) for t in tables.values()) else []
     )
+    if combined:
+        notes.append(f"The scores are the run’s own, in {combined}, and not the plain means of the splits.")
     if left_out := len(undefined_splits(fits, "score")):
         notes.append(f"{UNDEFINED_RULE} That applies to {counted(left_out, 'split')}.")
-    return ScoreTables(tables, metric.name, frozenset(fits["learner"][ported]), (*table.notes, *notes))
+    return ScoreTables(tables, metric, frozenset(fits["learner"][ported]), (*table.notes, *notes))
 
 
 def _names(column: Column) -> "pd.Series[str]":

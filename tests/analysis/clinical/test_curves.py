@@ -14,9 +14,9 @@ def drawn(held):
 
 @given(st.integers(0, 999), st.integers(20, 300), st.sampled_from([0, 12]), st.sampled_from([1, 5]))
 def test_points_are_exact_and_no_step_is_a_few_rows(seed, rows, digits, repeats):
-    truth, scores = noisy(rows, seed=seed, digits=digits)
-    y, p = truth.outcome, scores[:, 1]
-    found = drawn(cross_validated(truth, scores, splits=folds(truth, 2) * repeats))
+    outcomes, scores = noisy(rows, seed=seed, digits=digits)
+    y, p = outcomes.outcome, scores[:, 1]
+    found = drawn(cross_validated(outcomes, scores, splits=folds(outcomes, 2) * repeats))
 
     false, true = found["roc"]
     exact = set(zip(*np.round(roc_curve(y, p, drop_intermediate=False)[:2], 9), strict=True))
@@ -38,6 +38,6 @@ def test_calibration_is_the_observed_share_by_the_mean_probability():
 
 
 def test_labels_have_a_roc_curve_only_and_four_rows_have_none():
-    truth, scores = noisy()
-    assert list(drawn(external(truth, scores.round()))) == ["roc"]
+    outcomes, scores = noisy()
+    assert list(drawn(external(outcomes, scores.round()))) == ["roc"]
     assert drawn(external(*noisy(4))) == {}

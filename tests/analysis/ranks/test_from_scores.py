@@ -48,7 +48,7 @@ def test_a_learner_that_lacks_a_split_has_no_score(hard_split):
     fits = fits_of((0, "A", "ok", 0.9), (0, "B", "ok", 0.8), (1, "A", "ok", 0.5), *hard_split)
     ranking = Ranking(dataset_scores(fits)["s"])
     assert ranking.mean_ranks.to_dict() == {"A": 1, "B": 2}
-    assert ranking.gaps == {"B": ["d"]}
+    assert ranking.unscored == {"B": ["d"]}
 
 
 def test_a_split_with_an_undefined_score_is_left_out_for_all():

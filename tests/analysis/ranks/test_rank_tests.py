@@ -45,14 +45,10 @@ def test_finner_against_a_control_by_hand():
     assert tests["finner_p"].to_dict() == pytest.approx({"B": 0.3173105, "C": 1 - (1 - 0.0455003) ** 2})
 
 
-@pytest.mark.parametrize("w", [2, 6, 25, 200, 1000])
-def test_nemenyi_follows_scipys_studentized_range(w):
-    z = np.array([0, 1, 2.5, 4, 5])
-    assert rank_tests.nemenyi_p(z, w) == pytest.approx(
-        stats.studentized_range.sf(z * 2**0.5, w, np.inf), abs=1e-8
-    )
-    q = stats.studentized_range.ppf(0.95, w, np.inf) / 2**0.5
-    assert rank_tests.critical_difference(w, 14) == pytest.approx(q * (w * (w + 1) / 84) ** 0.5)
+@pytest.mark.parametrize(("w", "q"), [(2, 1.960), (6, 2.850), (10, 3.164)])
+def test_nemenyi_has_the_critical_values_of_demsars_table(w, q):
+    assert rank_tests.nemenyi_p(np.array([0, -q]), w) == pytest.approx([1, 0.05], abs=2e-4)
+    assert rank_tests.critical_difference(w, 14) == pytest.approx(q * (w * (w + 1) / 84) ** 0.5, rel=2e-4)
 
 
 def test_groups_overlap_and_a_gap_of_exactly_the_difference_parts_them():
