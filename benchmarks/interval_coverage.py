@@ -39,6 +39,7 @@ class Case:
     classes: int = 2
     scheme: str = "10cv"
     threshold: float | None = None
+    fold_sizes: tuple[int, ...] = ()
 
     def sample(self, generator, rows):
         groups = np.arange(rows) // self.group_size
@@ -50,6 +51,11 @@ class Case:
         names = tuple(map(str, range(self.classes)))
         return inputs, Outcomes("simulated", names, INPUTS, outcome, np.arange(rows), groups)
 
+    def roles(self):
+        """Given folds, if it has ``fold_sizes``."""
+        folds = np.repeat(np.arange(len(self.fold_sizes)), self.fold_sizes)
+        return {"folds": pd.Series(folds, dtype="category")} if self.fold_sizes else {}
+
     def study(self, generator):
         """A sample that has enough of each class for the scheme, with its splits."""
         while True:
@@ -58,7 +64,13 @@ class Case:
                 break
         groups = outcomes.groups if self.group_size > 1 else None
         dataset = Dataset(
-            outcomes.name, pd.DataFrame(), outcomes.outcome, outcomes.classes, outcomes.rows, groups
+            outcomes.name,
+            pd.DataFrame(),
+            outcomes.outcome,
+            outcomes.classes,
+            outcomes.rows,
+            groups,
+            self.roles(),
         )
         return inputs, outcomes, make_splits(dataset, [self.scheme], int(generator.integers(2**31)))
 
@@ -99,6 +111,9 @@ CASES = {
     "three classes": Case(200, classes=3, prevalence=0.6),
     "10ho": Case(200, scheme="10ho"),
     "5x2cv": Case(200, scheme="5x2cv"),
+    "2cv": Case(200, scheme="2cv"),
+    "5x5cv": Case(200, scheme="5x5cv"),
+    "folds of 150, 44 and 6": Case(200, fold_sizes=(150, 44, 6)),
 }
 
 
@@ -116,7 +131,9 @@ def expected(case, learner, generator, repeats, fresh=3000):
     """Each measure's mean over new training sets, each scored on ``fresh`` new rows."""
     found = []
     for _ in range(repeats):
-        inputs, outcomes, (split, *_) = case.study(generator)
+        inputs, outcomes, splits = case.study(generator)
+        sizes = np.array([len(split.test) for split in splits])
+        split = splits[generator.choice(len(splits), p=sizes / sizes.sum()) if case.fold_sizes else 0]
         new_inputs, new = case.sample(generator, fresh)
         outcome = np.concatenate([outcomes.outcome, new.outcome])
         both = Outcomes(outcomes.name, outcomes.classes, INPUTS, outcome, np.arange(len(outcome)), None)

@@ -101,10 +101,6 @@ class Assessment:
     left_out: int
     pooled: bool
 
-    @property
-    def truth(self) -> Outcomes:
-        return self.outcomes
-
     def estimates(self, measure: Measure) -> pd.DataFrame:
         """``estimate, low, high`` by learner."""
         rows = self.measures[self.measures["measure"] == measure.name]

@@ -210,7 +210,3 @@ def output_of(scores: Floats) -> Output:
     # Some runtimes round, and a network's outputs for two classes are complements only nearly.
     proper = (scores >= -1e-6).all() and (abs(scores.sum(axis=1) - 1) <= 0.01).all()
     return "probabilities" if proper else "scores"
-
-
-def called_positive(probabilities: Floats, cuts: Floats | float) -> Ints:
-    return (probabilities >= cuts * (1 - 1e-6)).astype(int)

@@ -132,9 +132,10 @@ def _wilson(proportions: Floats, margin: float, unseen: float) -> Floats:
 
 def _on_log_scale(distances: Floats, margin: float, missed: float) -> Floats:
     distances = np.maximum(distances, 0)
-    # Within a margin of the bound, the logarithm would stretch the interval without limit.
-    factor = np.exp(margin / np.maximum(distances, max(margin, 1e-12)))
-    return np.array([distances / factor, np.maximum(distances * factor, distances + max(margin, missed))])
+    relative = margin / np.maximum(distances, 1e-12)
+    # Within a margin of the bound, the logarithm would stretch the far end without limit.
+    far = np.maximum(distances * np.exp(np.minimum(relative, 1)), distances + max(margin, missed))
+    return np.array([distances * np.exp(-relative), far])
 
 
 def _errors(estimate: Estimate, sampling: Sampling) -> list[tuple[float, float]]:

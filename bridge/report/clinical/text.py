@@ -216,7 +216,7 @@ def _uncertainty(assessments: Sequence[Assessment]) -> list[str]:
     return [
         *sentences,
         f"The {intervals} from the variance between independent units, inflated for overlapping training "
-        "sets, or, with enough splits of like size, the corrected resampled t variance (Nadeau and Bengio, 2003), "
+        "sets, or, with enough splits, the corrected resampled t variance (Nadeau and Bengio, 2003), "
         "whichever gave the wider interval. They are never narrower than the number of cases allows, and "
         "those of measures such as sensitivity also allow for the operating point moving with the training "
         "sample.",

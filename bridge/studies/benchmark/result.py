@@ -99,7 +99,7 @@ def _summary(run: Run, ranked: pd.DataFrame, rankings: dict[str, Ranking], measu
         if name not in stands_for.values():
             return run.learners[name].label
         everywhere = len(ported[name]) == len(run.datasets)
-        return label_of(name, name) if everywhere else f"{name} (port on {listing(list(ported[name]))})"
+        return label_of(name, port=True) if everywhere else f"{name} (port on {listing(list(ported[name]))})"
 
     def over_schemes(column: str, each: dict[str, Ranking] = rankings) -> pd.DataFrame:
         return pd.DataFrame({key: r.summary[column] for key, r in each.items() if r.n_datasets}, names)

@@ -56,7 +56,7 @@ class Stats:
 
     def labelled(self) -> dict[str, Ranking]:
         """The rankings with ports marked in their names."""
-        labels = {name: label_of(name, name) for name in self.ports}
+        labels = {name: label_of(name, port=True) for name in self.ports}
         return {scheme: ranking.renamed(labels) for scheme, ranking in self.rankings.items()}
 
 

@@ -16,9 +16,9 @@ from bridge.experiment.run import LearnerInfo, Result, Run
 from bridge.experiment.runner import manifest_of, outcomes_of
 from bridge.learners.learner import ProtocolName
 from bridge.report.clinical.section import write_sections
-from bridge.report.clinical.text import methods
+from bridge.report.clinical.text import finding, methods
 from bridge.report.exports import write_fits
-from bridge.report.page import number, write_page
+from bridge.report.page import write_page
 from bridge.resampling.schemes import EXTERNAL
 from bridge.version import current
 
@@ -97,7 +97,11 @@ def validate(
 def write_report(run: Run) -> Validation:
     """Write the tables and the report of a stored validation."""
     (assessment,) = assess_run(run)
-    scores, finding, paragraph = score_table(run), _finding(run, assessment), methods(run, [assessment])
+    scores, sentences, paragraph = (
+        score_table(run),
+        " ".join(finding(run, assessment)),
+        methods(run, [assessment]),
+    )
 
     def write(folder: Path) -> None:
         write_fits(run, scores, folder)
@@ -108,19 +112,9 @@ def write_report(run: Run) -> Validation:
             Path(__file__).with_name("report.html"),
             run,
             section=section,
-            finding=finding,
+            finding=sentences,
             methods=paragraph,
         )
 
     publish(run, write)
-    return Validation(run, scores, assessment.measures, assessment.curves, assessment, finding, paragraph)
-
-
-def _finding(run: Run, assessment: Assessment) -> str:
-    (learner,) = run.learners.values()
-    if (scored := assessment.winner) is None:
-        return f"{learner.label} has no AUC here, since the rows that it predicted do not hold two classes."
-    return (
-        f"On this cohort of {len(assessment.truth.outcome):,} rows, {learner.label} has an AUC of "
-        f"{number(scored.auc)} (95 % interval {number(scored.low)} to {number(scored.high)})."
-    )
+    return Validation(run, scores, assessment.measures, assessment.curves, assessment, sentences, paragraph)
