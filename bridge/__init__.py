@@ -7,8 +7,7 @@ whose interpreter has only NumPy, import its part of the package.
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
-
+# __init__.pyi lists the same names for type checkers.
 _HOMES = {
     "BridgeError": "bridge.errors",
     "Classifier": "bridge.learners.classifier",
@@ -20,20 +19,25 @@ _HOMES = {
     "InputError": "bridge.errors",
     "Run": "bridge.experiment.run",
     "RunOptions": "bridge.experiment.options",
+    "StorageError": "bridge.errors",
+    "Study": "bridge.studies.study",
     "ToolchainError": "bridge.errors",
+    "add": "bridge.learners.catalogue.adding",
     "assert_equivalent": "bridge.studies.crosscheck.recipe",
     "compare": "bridge.studies.compare.recipe",
     "crosscheck": "bridge.studies.crosscheck.recipe",
     "doctor": "bridge.learners.doctor",
-    "fit": "bridge.models.fitting",
+    "fit": "bridge.studies.fit.recipe",
     "list_datasets": "bridge.data.public.listing",
     "list_learners": "bridge.learners.catalogue.listing",
     "load_model": "bridge.models.loading",
     "open_run": "bridge.experiment.folder",
-    "predict": "bridge.studies.validation.prediction",
+    "predict": "bridge.studies.validation.study",
+    "read_study": "bridge.studies.running",
     "redraw": "bridge.studies.redrawing",
     "replicate_benchmark": "bridge.studies.benchmark.recipe",
     "replicate_selection": "bridge.studies.selection.recipe",
+    "run": "bridge.studies.running",
     "setup": "bridge.learners.doctor",
     "stats": "bridge.studies.stats.recipe",
 }
@@ -41,6 +45,8 @@ __all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("bridge.version").current()
     if name not in _HOMES:
         raise AttributeError(f"module 'bridge' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

@@ -57,7 +57,7 @@ def run_mlr(work: Workload, learners: Sequence[Learner]) -> pd.DataFrame:
         }
         (work.folder / "settings.json").write_text(json.dumps(settings))
         script = Path(__file__).with_name("mlr_benchmark.R")
-        _run([tools.rscript, script, work.folder / "settings.json"], work)
+        _run([tools.prefix / "bin" / "Rscript", script, work.folder / "settings.json"], work)
     return pd.read_csv(work.folder / "mlr-predictions.csv", engine="pyarrow")
 
 

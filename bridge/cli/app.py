@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from bridge import __version__
 from bridge.cli import (
     benchmark_command,
     compare_command,
     crosscheck_command,
     listing_commands,
     model_commands,
+    run_command,
     selection_command,
     stats_command,
     toolchain_commands,
@@ -34,6 +34,7 @@ replicate = typer.Typer(
 )
 app.add_typer(compare_command.commands)
 app.add_typer(model_commands.commands)
+app.add_typer(run_command.commands)
 replicate.add_typer(selection_command.commands)
 replicate.add_typer(benchmark_command.commands)
 app.add_typer(replicate, name="replicate")
@@ -45,7 +46,9 @@ app.add_typer(toolchain_commands.commands)
 
 def _show_version(asked: bool) -> None:
     if asked:
-        print(f"clinbridge {__version__}")
+        from bridge.version import current
+
+        print(f"clinbridge {current()}")
         raise typer.Exit
 
 

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import bridge
 from bridge.cli.output import conclude, print_table
-from bridge.cli.run_options import with_run_options
-from bridge.experiment.options import RunOptions
+from bridge.cli.run_options import SCHEMES_HELP, RankBy, RunKeywords, with_run_options
 
 if TYPE_CHECKING:
     from bridge.studies.benchmark.result import Benchmark
@@ -17,14 +17,16 @@ commands = typer.Typer()
 @commands.command(epilog="Example: clinbridge replicate benchmark --datasets small --schemes 10cv")
 @with_run_options
 def benchmark(
-    options: RunOptions,
+    options: RunKeywords,
     quick: Annotated[bool, typer.Option("--quick", help="The four packaged datasets, with 5x2cv.")] = False,
     datasets: Annotated[
         str | None,
         typer.Option(metavar="a,b", help="Ids, or `small` for the 11 small ones. [default: all to be had]"),
     ] = None,
     learners: Annotated[str | None, typer.Option(metavar="A,B", help="[default: the paper's 25]")] = None,
-    schemes: Annotated[str | None, typer.Option(metavar="a,b", help="[default: 10cv,10ho,5x2cv]")] = None,
+    schemes: Annotated[
+        str | None, typer.Option(metavar="a,b", help=f"{SCHEMES_HELP} [default: 10cv,10ho,5x2cv]")
+    ] = None,
     protocol: Annotated[
         str, typer.Option(metavar="paper|sound", help="As the paper did, or without its flaws.")
     ] = "paper",
@@ -36,21 +38,20 @@ def benchmark(
             show_default=False,
         ),
     ] = "",
+    rank_by: RankBy = "auc",
 ) -> None:
     """Rank 25 classifiers on clinical datasets, as Tama and Lim (2020) did."""
-    from bridge.studies.benchmark.recipe import replicate_benchmark
-
-    result = replicate_benchmark(
+    result = bridge.replicate_benchmark(
         quick=quick,
         datasets=datasets,
         learners=learners,
         schemes=schemes,
         protocol=protocol,
         ports=ports,
-        options=options,
+        rank_by=rank_by,
+        **options,
     )
     show(result)
-    conclude(result.run)
 
 
 def show(result: "Benchmark") -> None:
@@ -73,3 +74,4 @@ def show(result: "Benchmark") -> None:
             lines = [f"{claim.claim}.", f"Rule: {claim.rule}", f"Here: {claim.found}.", published]
         print(f"{claim.verdict:<16}" + f"\n{'':<18}".join(lines))
     print("\nHow this run differs from the paper’s:", *text.departures(result), sep="\n- ")
+    conclude(result.run)

@@ -1,16 +1,19 @@
 """``compare``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import bridge
 from bridge.cli.clinical_output import print_assessment, print_ranks
 from bridge.cli.data_options import with_data_options
 from bridge.cli.output import conclude
-from bridge.cli.run_options import with_run_options
+from bridge.cli.run_options import SCHEMES_HELP, RankBy, RunKeywords, with_run_options
 from bridge.data.options import DataOptions
-from bridge.experiment.options import RunOptions
+
+if TYPE_CHECKING:
+    from bridge.studies.compare.result import Comparison
 
 commands = typer.Typer()
 
@@ -23,7 +26,7 @@ def compare(
         list[Path], typer.Argument(metavar="FILE...", help="CSV, Excel, ARFF, Parquet, SPSS, Stata or SAS.")
     ],
     data: DataOptions,
-    options: RunOptions,
+    options: RunKeywords,
     learners: Annotated[
         str | None,
         typer.Option(
@@ -31,7 +34,7 @@ def compare(
         ),
     ] = None,
     schemes: Annotated[
-        str | None, typer.Option(metavar="A,B", help="Of 10cv, 10ho and 5x2cv. [default: 10cv]")
+        str | None, typer.Option(metavar="A,B", help=f"{SCHEMES_HELP} [default: 10cv]")
     ] = None,
     protocol: Annotated[
         str, typer.Option(metavar="sound|paper", help="paper keeps the benchmark study's shortcuts.")
@@ -42,19 +45,24 @@ def compare(
             metavar="P", help="Call a row positive from this probability. [default: the training prevalence]"
         ),
     ] = None,
+    rank_by: RankBy = "auc",
 ) -> None:
     """Compare learners on your own tables, and write a report for a clinical journal."""
-    from bridge.studies.compare.recipe import compare
-
-    result = compare(
+    result = bridge.compare(
         files,
         learners=learners,
         schemes=schemes,
         protocol=protocol,
         threshold=threshold,
+        rank_by=rank_by,
         data=data,
-        options=options,
+        **options,
     )
+    show(result)
+
+
+def show(result: "Comparison") -> None:
+    """Print each table's measures, and the ranks over several tables."""
     for assessment in result.assessments:
         print_assessment(result.run, assessment)
     for scheme, ranking in result.rankings.items():

@@ -1,15 +1,18 @@
 """``crosscheck``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import bridge
 from bridge.cli.data_options import with_data_options
 from bridge.cli.output import conclude, print_table
-from bridge.cli.run_options import with_run_options
+from bridge.cli.run_options import RunKeywords, with_run_options
 from bridge.data.options import DataOptions
-from bridge.experiment.options import RunOptions
+
+if TYPE_CHECKING:
+    from bridge.studies.crosscheck.recipe import Crosscheck
 
 commands = typer.Typer()
 
@@ -21,7 +24,7 @@ commands = typer.Typer()
 @with_data_options
 def crosscheck(
     data: DataOptions,
-    options: RunOptions,
+    options: RunKeywords,
     files: Annotated[
         list[Path] | None,
         typer.Argument(
@@ -50,20 +53,24 @@ def crosscheck(
 
     Exits with 0 only if every verdict is identical or equivalent.
     """
-    from bridge.studies.crosscheck import recipe
-    from bridge.studies.crosscheck.report import explanation, original_label, speed_words
-
-    result = recipe.crosscheck(
+    result = bridge.crosscheck(
         port,
         against,
         files or None,
-        data_options=data,
+        data=data,
         datasets=datasets,
         learners=learners,
         protocol=protocol,
         seeds=seeds,
-        options=options,
+        **options,
     )
+    show(result)
+
+
+def show(result: "Crosscheck") -> None:
+    """Print each pair's verdict."""
+    from bridge.studies.crosscheck.report import explanation, original_label, speed_words
+
     if len(result.summary) == 1:
         print(result, end="\n\n")
     print_table(

@@ -36,7 +36,7 @@ def datasets() -> None:
     """List the studies' datasets, whether each is at hand, and whom to credit."""
     table = bridge.list_datasets()
     rows = table.astype(str).itertuples(index=False)
-    print_table([name.capitalize() for name in table], rows, numeric=["Rows", "Inputs"])
+    print_table([name.capitalize() for name in table.columns], rows, numeric=["Rows", "Inputs"])
 
 
 @commands.command(epilog="Example: clinbridge report runs/benchmark")

@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from bridge.paths import printable
+from bridge.prose import counted
+
 if TYPE_CHECKING:
     from bridge.experiment.run import Run
 
@@ -28,9 +31,11 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], numeric:
 
 def conclude(run: "Run", passed: bool = True) -> None:
     """Say what was fitted, what failed and where the report is. Exit with 1 if a fit or a check failed."""
-    print(f"{len(run.fits):,} fits: {run.fitted:,} made now, the rest were stored.", file=sys.stderr)
+    reused = len(run.fits) - run.fitted
+    how_many = "none" if reused <= 0 else f"{reused:,}" if run.fitted else "all"
+    print(f"{counted(len(run.fits), 'fit')}, {how_many} reused.", file=sys.stderr)
     causes = Counter(
-        (run.learners[fit.learner].label, fit.dataset, fit.result.message) for fit in run.failures
+        (run.learners[fit.learner].label, fit.dataset, fit.result.detail) for fit in run.failures
     )
     if causes:
         print(f"\nFailed fits ({len(run.failures)}); --retry-failed runs them again:")
@@ -38,6 +43,6 @@ def conclude(run: "Run", passed: bool = True) -> None:
         print(f"  {learner} on {dataset}, {count} times: {message}")
     if len(causes) > 10:
         print("  The report lists the rest.")
-    print(f"\nReport: {(run.folder / 'report.html').absolute()}")
+    print(f"\nReport: {printable((run.folder / 'report.html').absolute())}")
     if causes or not passed:
         raise typer.Exit(1)

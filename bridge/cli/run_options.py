@@ -3,7 +3,6 @@
 import functools
 import inspect
 from collections.abc import Callable
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -11,6 +10,8 @@ import typer
 from bridge.experiment.options import RunOptions
 
 Command = Callable[..., None]
+# Fields of ``RunOptions`` by name. One that was not given is None, so that a study file's value stays.
+RunKeywords = dict[str, Any]
 
 
 def option_group(name: str, build: Callable[..., Any]) -> Callable[[Command], Command]:
@@ -34,16 +35,19 @@ def option_group(name: str, build: Callable[..., Any]) -> Callable[[Command], Co
 
 def _run_options(
     out: Annotated[
-        Path | None,
+        str | None,
         typer.Option(metavar="DIR", help="The run folder; an earlier one is resumed. [default: under runs/]"),
     ] = None,
-    seed: Annotated[int, typer.Option(help="Seeds the splits and the learners.")] = RunOptions.seed,
+    seed: Annotated[
+        int | None, typer.Option(help=f"Seeds the splits and the learners. [default: {RunOptions.seed}]")
+    ] = None,
     jobs: Annotated[
         int | None, typer.Option(help="Fits at a time. [default: as cores and memory allow]")
     ] = None,
     timeout: Annotated[
-        float, typer.Option(metavar="SECONDS", help="The time limit for one fit.")
-    ] = RunOptions.timeout,
+        float | None,
+        typer.Option(metavar="SECONDS", help=f"The time limit for one fit. [default: {RunOptions.timeout}]"),
+    ] = None,
     retry_failed: Annotated[
         bool, typer.Option("--retry-failed", help="Run again the fits that failed or timed out.")
     ] = False,
@@ -53,8 +57,18 @@ def _run_options(
     allow_unencrypted: Annotated[
         bool, typer.Option("--allow-unencrypted", help="Use a scheduler on another machine without TLS.")
     ] = False,
-) -> RunOptions:
-    return RunOptions(out, seed, jobs, timeout, scheduler, allow_unencrypted, retry_failed)
+) -> RunKeywords:
+    return {
+        "out": out,
+        "seed": seed,
+        "jobs": jobs,
+        "timeout": timeout,
+        "retry_failed": retry_failed or None,
+        "scheduler": scheduler,
+        "allow_unencrypted": allow_unencrypted or None,
+    }
 
 
 with_run_options = option_group("options", _run_options)
+RankBy = Annotated[str, typer.Option(metavar="MEASURE", help="The measure that ranks the learners.")]
+SCHEMES_HELP = "Kcv (10cv), RxKcv (5x2cv, 10x10cv) or 10ho."

@@ -1,12 +1,15 @@
 """``replicate selection``."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import bridge
 from bridge.cli.output import conclude, print_table
-from bridge.cli.run_options import with_run_options
-from bridge.experiment.options import RunOptions
+from bridge.cli.run_options import RunKeywords, with_run_options
+
+if TYPE_CHECKING:
+    from bridge.studies.selection.recipe import SelectionResult
 
 commands = typer.Typer()
 
@@ -14,7 +17,7 @@ commands = typer.Typer()
 @commands.command(epilog="Example: clinbridge replicate selection --quick --repeats 3")
 @with_run_options
 def selection(
-    options: RunOptions,
+    options: RunKeywords,
     quick: Annotated[bool, typer.Option("--quick", help="Use only the packaged wdbc and wbc.")] = False,
     datasets: Annotated[
         str | None,
@@ -30,13 +33,19 @@ def selection(
     ] = 1,
 ) -> None:
     """Dynamic classifier selection: eight methods over 25 pools of five Weka learners."""
+    show(
+        bridge.replicate_selection(
+            datasets=datasets, quick=quick, protocol=protocol, repeats=repeats, **options
+        )
+    )
+
+
+def show(result: "SelectionResult") -> None:
+    """Print the methods' mean accuracies beside the paper's, and the findings."""
     from bridge.report.page import number
     from bridge.studies.selection.findings import against_paper, against_single
-    from bridge.studies.selection.recipe import replicate_selection
 
-    result = replicate_selection(
-        datasets=datasets, quick=quick, protocol=protocol, repeats=repeats, options=options
-    )
+    repeats = result.repeats["repeat"].nunique()
     names, rows = list(result.run.datasets), []
     spread = result.repeats.groupby(["method", "dataset"])["accuracy"].std().dropna().to_dict()
     for method, means in result.means.groupby("method", sort=False):

@@ -7,7 +7,6 @@ import typer
 
 import bridge
 from bridge.cli.output import print_table
-from bridge.errors import InputError
 
 commands = typer.Typer()
 
@@ -44,15 +43,10 @@ def add(
     reset: Annotated[bool, typer.Option("--reset", help="Remove all that was added.")] = False,
 ) -> None:
     """Add a jar or an R package. An original in it takes the place of our port."""
-    from bridge.learners.catalogue import adding
-
-    if reset == (file is not None):
-        raise InputError("Name a file to add, or give --reset.")
+    originals = bridge.add(file, replaces=replaces, weka_class=weka_class, reset=reset)
     if file is None:
-        adding.remove_added()
         print("Removed all added files. The ports are in use again.")
         return
-    originals = adding.add(file, replaces, weka_class)
     print(f"Added {file.name}." + ("" if originals else " Name its learners with weka:CLASS or mlr:NAME."))
     for port, implementation in originals.items():
         print(f"{port} is now the original, {implementation}. Our port is {port}-port.")

@@ -8,24 +8,36 @@ from bridge.errors import InputError
 
 @dataclass(frozen=True)
 class RunOptions:
-    """Where and how fits run. Of these, only ``seed`` changes a result.
+    """Where and how fits run. Each field is the command-line option of the same name.
 
-    Attributes
+    Parameters
     ----------
-    out
+    out : str or Path, default=None
         The run folder. Fits that it already holds are reused. By default, a folder under ``runs``.
-    jobs
-        Fits at a time. By default, as many as the cores and the memory allow.
-    timeout
-        Seconds allowed for one fit.
-    scheduler
+    seed : int, default=1
+        Seeds the splits and the learners. No other field changes a fit's result.
+    jobs : int, default=None
+        The number of fits at a time. By default, as many as the cores and the memory allow.
+    timeout : float, default=3600
+        The time limit for one fit, in seconds.
+    scheduler : str, default=None
         The address of a Dask scheduler. The data is sent to its workers.
-    allow_unencrypted
+    allow_unencrypted : bool, default=False
         Use a scheduler on another machine without TLS.
-    retry_failed
+    retry_failed : bool, default=False
         Run again the fits that failed or timed out.
-    progress
-        Show a progress bar on standard error.
+    progress : bool, default=True
+        Show each table's check and a progress bar on standard error.
+
+    Raises
+    ------
+    InputError
+        If ``jobs`` or ``timeout`` is out of range.
+
+    Examples
+    --------
+    >>> RunOptions(out="runs/trial", jobs=2).seed
+    1
     """
 
     out: Path | str | None = None
@@ -42,6 +54,3 @@ class RunOptions:
             raise InputError(f"--jobs must be at least 1, not {self.jobs}.")
         if not 0 < self.timeout <= 2e6:
             raise InputError(f"--timeout must be above 0 and at most 2000000 seconds, not {self.timeout:g}.")
-
-    def folder(self, default_name: str) -> Path:
-        return Path(self.out) if self.out is not None else Path("runs") / default_name

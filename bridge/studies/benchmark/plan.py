@@ -8,7 +8,6 @@ from bridge.errors import InputError
 from bridge.learners.catalogue.counterparts import verified_port
 from bridge.learners.catalogue.lookup import resolve
 from bridge.learners.learner import Learner
-from bridge.learners.options import split_list
 
 # In the order of the paper's Table 1.
 STUDY = (
@@ -16,16 +15,15 @@ STUDY = (
     *("cleveland", "thoracic", "seizure", "ilpd", "ckd"),
 )
 SMALL = tuple(name for name in STUDY if name not in ("tabriz", "rsmh", "seizure"))
-Names = str | Iterable[str]
+PAPER_SCHEMES = ("10cv", "10ho", "5x2cv")
+QUICK_SCHEMES = ("5x2cv",)
 # The port that stands in for a learner, by the learner's id and the dataset.
 Swaps = dict[tuple[str, str], Learner]
 
 
-def dataset_names(given: Names) -> list[str]:
+def dataset_names(given: Iterable[str]) -> list[str]:
     """Check the names of public datasets. ``small`` stands for the study's 11 small public ones."""
-    names = [
-        name for item in _items(given) for name in (SMALL if item.lower() == "small" else [item.lower()])
-    ]
+    names = [name for item in given for name in (SMALL if item.lower() == "small" else [item.lower()])]
     unknown = [name for name in names if name not in PUBLIC]
     if unknown or not names:
         cause = f"There is no dataset {unknown[0]!r}." if names else "No dataset is named."
@@ -35,11 +33,11 @@ def dataset_names(given: Names) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def swaps_of(ports: Names, learners: Sequence[Learner], datasets: Sequence[str]) -> Swaps:
+def swaps_of(ports: Iterable[str], learners: Sequence[Learner], datasets: Sequence[str]) -> Swaps:
     """Read ``GP`` (on every dataset) and ``GP@seizure`` (on that one)."""
     ids = {learner.id.lower(): learner.id for learner in learners}
     swaps: Swaps = {}
-    for item in _items(ports):
+    for item in ports:
         name, at, dataset = (part.strip() for part in item.partition("@"))
         port = verified_port(name)
         if name.lower() not in ids:
@@ -66,7 +64,3 @@ def require_verified(swaps: Swaps, datasets: Sequence[Dataset], protocol: str) -
                 f"The port of {swapped[0]} is not verified for categories, which {dataset.name} has under "
                 f"the sound protocol. Limit it to other datasets, as in --ports {swapped[0]}@wdbc."
             )
-
-
-def _items(given: Names) -> list[str]:
-    return split_list(given) if isinstance(given, str) else list(given)

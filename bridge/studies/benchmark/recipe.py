@@ -11,78 +11,147 @@ from bridge.experiment.public_data import load_datasets
 from bridge.experiment.runner import run_experiment
 from bridge.learners.catalogue.lookup import BENCHMARK_IDS, resolve_all
 from bridge.learners.catalogue.originals import added_originals
-from bridge.learners.learner import as_protocol
 from bridge.learners.options import split_name
 from bridge.prose import listing
-from bridge.resampling.splits import SCHEMES, as_schemes, make_splits
+from bridge.resampling.schemes import as_schemes, make_splits
 from bridge.studies.benchmark.plan import (
+    PAPER_SCHEMES,
+    QUICK_SCHEMES,
     STUDY,
-    Names,
     dataset_names,
     require_verified,
     swaps_of,
 )
 from bridge.studies.benchmark.report import write_report
 from bridge.studies.benchmark.result import Benchmark
+from bridge.studies.keys import Learners, MeasureName, Names, Protocol, Schemes
+from bridge.studies.study import RunKeys, Study, with_keywords_of
 
-DEFAULT_OPTIONS = RunOptions()
+
+class BenchmarkStudy(Study[Benchmark], RunKeys):
+    """The arguments of ``replicate_benchmark``."""
+
+    kind = stored_as = "benchmark"
+    redraw = staticmethod(write_report)
+
+    quick: bool = False
+    datasets: Names | None = None
+    learners: Learners = BENCHMARK_IDS
+    schemes: Schemes | None = None
+    protocol: Protocol = "paper"
+    ports: Names = ()
+    rank_by: MeasureName = "auc"
+
+    def _run(self) -> Benchmark:
+        options, required = self.options, self.datasets is not None
+        usual_datasets, usual_schemes = (PACKAGED, QUICK_SCHEMES) if self.quick else (STUDY, PAPER_SCHEMES)
+        names = dataset_names(usual_datasets if self.datasets is None else self.datasets)
+        given_schemes = usual_schemes if self.schemes is None else self.schemes
+        schemes, learners = as_schemes(given_schemes), resolve_all(self.learners)
+        swaps = swaps_of(self.ports, learners, names)
+        datasets, unavailable = load_datasets(names, self.protocol, required=required)
+        require_verified(swaps, datasets, self.protocol)
+        if unavailable and options.progress:
+            absent = listing(list(unavailable))
+            print(f"Running without {absent}; the result says how to get them.", file=sys.stderr)
+        tasks = [
+            Task(
+                dataset,
+                make_splits(dataset, schemes, options.seed),
+                [swaps.get((learner.id, dataset.name), learner) for learner in learners],
+            )
+            for dataset in datasets
+        ]
+        fitted = dict.fromkeys(learner.id for task in tasks for learner in task.learners)
+        swapped = {place: port for place, port in swaps.items() if place[1] not in unavailable}
+        settings = {
+            "unavailable": unavailable,
+            "ports": {port.id: original for (original, _), port in swapped.items()},
+            "originals": [name for name in fitted if split_name(name)[0] in added_originals()],
+            "rank_by": self.rank_by,
+        }
+        study_file = self.repeating(
+            datasets=tuple(dataset.name for dataset in datasets),
+            schemes=given_schemes,
+            ports=tuple(f"{original}@{dataset}" for original, dataset in swapped),
+        )
+        folder = f"{self.kind}-quick" if self.quick else self.kind
+        run = run_experiment(
+            tasks,
+            study=self.kind,
+            protocol=self.protocol,
+            options=options,
+            settings=settings,
+            default_folder=folder if self.protocol == "paper" else f"{folder}-sound",
+            study_file=study_file,
+        )
+        return write_report(run)
 
 
+@with_keywords_of(RunOptions)
 def replicate_benchmark(
     *,
     quick: bool = False,
-    datasets: Names | None = None,
+    datasets: str | Iterable[str] | None = None,
     learners: str | Iterable[Any] | None = None,
-    schemes: Names | None = None,
+    schemes: Any = None,
     protocol: str = "paper",
-    ports: Names = (),
-    options: RunOptions = DEFAULT_OPTIONS,
+    ports: str | Iterable[str] = (),
+    rank_by: str = "auc",
+    options: RunOptions | None = None,
+    **keywords: Any,
 ) -> Benchmark:
-    """Run the study, write its run folder, and set the result beside the published one.
+    """Run the benchmark study, write its run folder, and set the result beside the published one.
 
     Parameters
     ----------
-    quick
-        Unless others are named, use the four packaged datasets and 5x2cv.
-    datasets
-        Ids, or ``small`` for the 11 small public ones; each must be at hand. By default, all of the
-        study's that can be had; the others are named in the output.
-    learners, schemes
-        By default, the paper's 25 and its three.
-    ports
-        Learners to swap for their verified Python ports: ``GP``, or ``GP@seizure`` on one dataset.
+    quick : bool, default=False
+        Use the four packaged datasets and 5x2cv, unless others are named.
+    datasets : str or list of str, default=None
+        Public datasets by id, or ``"small"`` for the 11 small ones; each must be at hand. By default,
+        all of the study's that can be had; the result names the others.
+    learners : str, list or dict, default=None
+        As in ``compare``. By default, the paper's 25.
+    schemes : str, scikit-learn splitter or a list of these, default=None
+        Resampling strategies, as in ``compare``. By default, the paper's 10cv, 10ho and 5x2cv.
+    protocol : {"paper", "sound"}, default="paper"
+        ``"paper"`` does as the paper did. ``"sound"`` mends its flaws.
+    ports : str or list of str, default=()
+        Learners to swap for their verified Python ports: ``"GP"``, or ``"GP@seizure"`` on one dataset.
+    rank_by : str, default="auc"
+        The measure by which learners are ranked.
+    options : RunOptions, default=None
+        Where and how the fits run.
+    **keywords
+        Fields of ``RunOptions``, such as ``out``, ``seed`` and ``jobs``. They win over ``options``.
+
+    Returns
+    -------
+    Benchmark
+        The scores, the ranks and the verdict on each of the paper's claims, and the ``run``.
+
+    Raises
+    ------
+    InputError
+        If a dataset, a learner or a keyword cannot be used.
+    ToolchainError
+        If R or Java cannot be installed or started.
+    StorageError
+        If the run folder cannot be written.
+
+    Examples
+    --------
+    >>> import bridge
+    >>> bridge.replicate_benchmark(quick=True, learners="LDA,RF,J48").ranks  # doctest: +SKIP
     """
-    protocol = as_protocol(protocol)
-    names = list(PACKAGED if quick else STUDY) if datasets is None else dataset_names(datasets)
-    schemes = (["5x2cv"] if quick else SCHEMES) if schemes is None else as_schemes(schemes)
-    chosen = resolve_all(BENCHMARK_IDS if learners is None else learners)
-    swaps = swaps_of(ports, chosen, names)
-    loaded, unavailable = load_datasets(names, protocol, required=datasets is not None)
-    require_verified(swaps, loaded, protocol)
-    if unavailable and options.progress:
-        print(
-            f"Running without {listing(list(unavailable))}; the result says how to get them.", file=sys.stderr
-        )
-    tasks = [
-        Task(
-            data, make_splits(data, schemes, options.seed), [swaps.get((x.id, data.name), x) for x in chosen]
-        )
-        for data in loaded
-    ]
-    fitted = dict.fromkeys(learner.id for task in tasks for learner in task.learners)
-    settings = {
-        "unavailable": unavailable,
-        "ports": {port.id: name for (name, dataset), port in swaps.items() if dataset not in unavailable},
-        "originals": [name for name in fitted if split_name(name)[0] in added_originals()],
-    }
-    folder = "benchmark" + "-quick" * quick + "-sound" * (protocol == "sound")
-    return write_report(
-        run_experiment(
-            tasks,
-            study="benchmark",
-            protocol=protocol,
-            options=options,
-            settings=settings,
-            default_folder=folder,
-        )
-    )
+    return BenchmarkStudy.from_keywords(
+        keywords,
+        options,
+        quick=quick,
+        datasets=datasets,
+        learners=learners,
+        schemes=schemes,
+        protocol=protocol,
+        ports=ports,
+        rank_by=rank_by,
+    ).run()

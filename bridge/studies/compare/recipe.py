@@ -1,92 +1,166 @@
 """Compare learners on a user's own tables."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Self
 
-import pandas as pd
+from pydantic import model_validator
 from rich.console import Console
 
 from bridge.analysis.clinical.assessment import check_threshold
 from bridge.data.check import render_check
-from bridge.data.cohort import Cohort, load_cohort
-from bridge.data.files.readers import Source
-from bridge.data.options import DataOptions, overridden
+from bridge.data.options import DataOptions
 from bridge.errors import InputError
 from bridge.experiment.options import RunOptions
 from bridge.experiment.plan import Task
 from bridge.experiment.runner import run_experiment
 from bridge.learners.catalogue.defaults import default_learners
 from bridge.learners.catalogue.lookup import resolve_all
-from bridge.learners.learner import Learner, as_protocol
 from bridge.report.exports import file_stem
-from bridge.resampling.splits import as_schemes, make_splits
+from bridge.resampling.schemes import as_schemes, make_splits
 from bridge.studies.compare.result import Comparison, write_report
+from bridge.studies.keys import Learners, MeasureName, Protocol, Schemes
+from bridge.studies.study import RunKeys, Study, with_keywords_of
+from bridge.studies.tables import ReadingKeys, Tables, TablesLike, load_tables
 
-STUDY = "compare"
+DEFAULT_SCHEMES = ("10cv",)
 
 
+class CompareStudy(Study[Comparison], RunKeys, ReadingKeys):
+    """The arguments of ``compare``."""
+
+    kind = stored_as = "compare"
+    redraw = staticmethod(write_report)
+
+    tables: Tables
+    learners: Learners | None = None
+    schemes: Schemes | None = None
+    protocol: Protocol = "sound"
+    threshold: float | None = None
+    rank_by: MeasureName = "auc"
+
+    @model_validator(mode="after")
+    def _one_way_to_split(self) -> Self:
+        if not self.tables:
+            raise InputError("No table is named. Give a file or a data frame.")
+        given = [table.split_option(self) for table in self.tables]
+        if self.schemes is not None and all(given):
+            raise InputError(f"--schemes and {given[0]} both say how to split the rows. Give one of them.")
+        return self
+
+    def _run(self) -> Comparison:
+        schemes = as_schemes(DEFAULT_SCHEMES if self.schemes is None else self.schemes)
+        named = None if self.learners is None else resolve_all(self.learners)
+        datasets, checks = [], []
+        for dataset, check in load_tables(self.tables, self):
+            datasets.append(dataset)
+            if check is not None:
+                checks.append(check)
+                if self.options.progress:
+                    Console(stderr=True).print(render_check(check))
+        for dataset in datasets:
+            check_threshold(self.threshold, dataset.name, dataset.classes)
+            for learner in named or ():
+                learner.require_classes(dataset.name, len(dataset.classes))
+        # All tables get one set, or their ranks could not be compared.
+        learners = named or default_learners(datasets)
+        all_split = all(table.split_option(self) for table in self.tables)
+        study_file = self.repeating(
+            learners=self.learners or tuple(learner.id for learner in learners),
+            schemes=None if all_split else self.schemes or DEFAULT_SCHEMES,
+        )
+        run = run_experiment(
+            [
+                Task(dataset, make_splits(dataset, schemes, self.options.seed), learners)
+                for dataset in datasets
+            ],
+            study=self.kind,
+            protocol=self.protocol,
+            options=self.options,
+            settings={
+                "threshold": self.threshold,
+                "rank_by": self.rank_by,
+                "checks": [check.to_json() for check in checks],
+            },
+            default_folder=f"{self.kind}-{file_stem(datasets[0].name)}",
+            study_file=study_file,
+        )
+        return write_report(run)
+
+
+@with_keywords_of(DataOptions, RunOptions)
 def compare(
-    sources: Source | Sequence[Source],
+    sources: TablesLike,
     target: str | None = None,
     *,
-    learners: str | Iterable[str | Learner | Any] | None = None,
-    schemes: str | Iterable[str] | None = None,
+    learners: str | Iterable[Any] | None = None,
+    schemes: Any = None,
     protocol: str = "sound",
     threshold: float | None = None,
+    rank_by: str = "auc",
     data: DataOptions | None = None,
     options: RunOptions | None = None,
-    **reading: Any,
+    **keywords: Any,
 ) -> Comparison:
     """Check each table, fit every learner on the same splits, and write the tables and the report.
 
     Parameters
     ----------
-    sources
-        A file, a data frame, or a list of them.
-    learners
-        Ids, ``mlr:``, ``weka:`` and ``py:`` names, or estimators. By default, about ten that suit the size.
-    schemes
-        Of ``10cv`` (the default), ``10ho`` and ``5x2cv``.
-    threshold
-        The probability from which a row is called positive. By default, the positive class's share of each
-        split's training rows.
-    data, reading
-        How to read the tables: a ``DataOptions``, or its fields, such as ``positive``, ``drop``, ``group``
-        and ``folds_from``, as keywords.
+    sources : str, Path, data frame, Dataset, tuple (X, y), or a list of these
+        The tables. One with data options of its own is a dict, as in
+        ``{"file": "b.xlsx", "target": "died"}``.
+    target : str, default=None
+        The outcome column of a file or data frame. It is needed, here or in ``data``.
+    learners : str, list or dict, default=None
+        Catalogue ids, ``mlr:``, ``weka:`` and ``py:`` names, or scikit-learn estimators. ``Name=LEARNER``
+        or a dict's key names one in the results. By default, about ten that suit the tables' size.
+    schemes : str, scikit-learn splitter or a list of these, default="10cv"
+        Resampling strategy: ``Kcv``, ``RxKcv`` such as ``5x2cv``, or ``10ho`` for ten stratified 80/20
+        hold-out splits. Not with ``folds_from`` or ``holdout``.
+    protocol : {"sound", "paper"}, default="sound"
+        ``"sound"`` imputes, codes and scales on each split's training rows. ``"paper"`` keeps the
+        benchmark study's shortcuts.
+    threshold : float, default=None
+        The probability from which a row is called positive. By default, the prevalence in each split's
+        training rows.
+    rank_by : str, default="auc"
+        The measure by which learners are ranked and the winner is chosen.
+    data : DataOptions, default=None
+        How to read the tables.
+    options : RunOptions, default=None
+        Where and how the fits run.
+    **keywords
+        Fields of ``DataOptions``, such as ``positive``, ``drop`` and ``group``, and of ``RunOptions``,
+        such as ``out``, ``seed`` and ``jobs``. They win over ``data`` and ``options``.
+
+    Returns
+    -------
+    Comparison
+        The measures, ranks and winner as data frames, and the ``run``. A failed fit is a row of ``scores``.
+
+    Raises
+    ------
+    InputError
+        If a table, a learner or a keyword cannot be used, or the check has questions.
+    ToolchainError
+        If R or Java is needed and cannot be installed or started.
+    StorageError
+        If the run folder cannot be written.
+
+    Examples
+    --------
+    >>> import bridge
+    >>> result = bridge.compare("cohort.csv", "outcome", learners=["LR", "RF"], seed=3)  # doctest: +SKIP
+    >>> result.measures  # doctest: +SKIP
     """
-    data, options = overridden(data, target, reading), options or RunOptions()
-    if schemes is not None and data.folds_from:
-        raise InputError("--schemes and --folds-from both say how to split the rows. Give one of them.")
-    chosen, rules = as_schemes("10cv" if schemes is None else schemes), as_protocol(protocol)
-    named = None if learners is None else resolve_all(learners)
-    cohorts = _load(sources, data, options.progress)
-    datasets = [cohort.dataset for cohort in cohorts]
-    for dataset in datasets:
-        check_threshold(threshold, dataset.name, dataset.classes)
-        for learner in named or ():
-            learner.require_classes(dataset.name, len(dataset.classes))
-    # All tables get one set, or their ranks could not be compared.
-    fitted = named or default_learners(datasets)
-    run = run_experiment(
-        [Task(dataset, make_splits(dataset, chosen, options.seed), fitted) for dataset in datasets],
-        study=STUDY,
-        protocol=rules,
-        options=options,
-        settings={"threshold": threshold, "checks": [cohort.check.to_json() for cohort in cohorts]},
-        default_folder=f"{STUDY}-{file_stem(datasets[0].name)}",
-    )
-    return write_report(run)
-
-
-def _load(sources: Source | Sequence[Source], data: DataOptions, show: bool) -> list[Cohort]:
-    listed = [sources] if isinstance(sources, str | Path | pd.DataFrame) else list(sources)
-    if not listed:
-        raise InputError("No table is named. Give a file or a data frame.")
-    cohorts = []
-    for number, source in enumerate(listed, start=1):
-        nameless = isinstance(source, pd.DataFrame) and len(listed) > 1
-        cohorts.append(load_cohort(source, data, f"data{number}" if nameless else None))
-        if show:
-            Console(stderr=True).print(render_check(cohorts[-1].check))
-    return cohorts
+    return CompareStudy.from_keywords(
+        keywords,
+        data,
+        options,
+        tables=sources,
+        target=target,
+        learners=learners,
+        schemes=schemes,
+        protocol=protocol,
+        threshold=threshold,
+        rank_by=rank_by,
+    ).run()

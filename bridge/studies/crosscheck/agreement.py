@@ -27,7 +27,7 @@ RATIO = 1.25
 # decimals for AUC, and tenths for the one row that fares worst.
 FLOORS = {"probability": 0.005, "worst_row": 0.05, "auc": 0.005, "reverse": 0.005}
 MIN_SEEDS = 5
-# Seeds may be added and the tests repeated, so the error rate is shared among this many looks.
+# Seeds may be added and the tests repeated, so the error rate is divided among this many looks.
 LOOKS = 8
 ALPHA = 0.05
 # Out of reach with fewer than 9 seeds a side, which could fall apart by chance.
@@ -36,7 +36,7 @@ PERMUTATIONS = 50_000
 
 
 @dataclass(frozen=True)
-class Measure:
+class DistanceTest:
     """One test of ``between < RATIO * within + floor``.
 
     Attributes
@@ -64,18 +64,18 @@ class Agreement:
     """The verdict on one dataset, with a measure for each key of ``FLOORS``."""
 
     verdict: Verdict
-    largest_gap: float
-    measures: dict[str, Measure]
+    largest_difference: float
+    measures: dict[str, DistanceTest]
 
 
-def assess(original: Floats, port: Floats, outcome: Ints, n_datasets: int = 1) -> Agreement:
+def measure_agreement(original: Floats, port: Floats, outcome: Ints, n_datasets: int = 1) -> Agreement:
     """Compare probabilities of shape (seeds, rows, classes), made with independent seeds.
 
     ``n_datasets`` is how many datasets may each turn the overall verdict to ``different``. A pass needs
     no such correction, since it takes every measure on every dataset (an intersection-union test).
 
     >>> fits = np.tile([[0.8, 0.2], [0.3, 0.7]], (10, 1, 1))
-    >>> [assess(fits, port, np.array([0, 1])).verdict for port in (fits, fits[:, :, ::-1])]
+    >>> [measure_agreement(fits, port, np.array([0, 1])).verdict for port in (fits, fits[:, :, ::-1])]
     ['identical', 'different']
     """
     if original.shape != port.shape or len(original) < MIN_SEEDS:
@@ -84,14 +84,14 @@ def assess(original: Floats, port: Floats, outcome: Ints, n_datasets: int = 1) -
     flat = fits.reshape(len(fits), -1)
     # Rounding keeps the last bit of a sum from breaking a tie.
     areas = np.array([auc(outcome, fit.round(12)) for fit in fits])
-    # Total variation: for two classes, the mean gap in the probability of either.
-    mean_gaps = squareform(pdist(flat, "cityblock")) / (2 * len(outcome))
+    # Total variation: for two classes, the mean difference in the probability of either.
+    mean_differences = squareform(pdist(flat, "cityblock")) / (2 * len(outcome))
     distances = {
-        "probability": mean_gaps,
+        "probability": mean_differences,
         "worst_row": squareform(pdist(flat, "chebyshev")),
         "auc": np.abs(areas[:, None] - areas),
         # With the sides exchanged. A port that lacks the original's randomness lies close to all its fits.
-        "reverse": mean_gaps[::-1, ::-1],
+        "reverse": mean_differences[::-1, ::-1],
     }
     tests = n_datasets * len(distances) * LOOKS
     measures = {name: _measure(matrix, FLOORS[name], ALPHA / tests) for name, matrix in distances.items()}
@@ -104,21 +104,21 @@ def overall(verdicts: Iterable[Verdict]) -> Verdict:
     return max(verdicts, key=VERDICTS.index, default="inconclusive")
 
 
-def row_gaps(original: Floats, port: Floats) -> Floats:
-    """Shape (rows,): the largest gap in any class's probability, after averaging over the seeds."""
-    gaps: Floats = np.abs(original.mean(axis=0) - port.mean(axis=0)).max(axis=1)
-    return gaps
+def row_differences(original: Floats, port: Floats) -> Floats:
+    """Shape (rows,): the largest difference in any class's probability, after averaging over the seeds."""
+    differences: Floats = np.abs(original.mean(axis=0) - port.mean(axis=0)).max(axis=1)
+    return differences
 
 
-def _verdict(largest_gap: float, measures: list[Measure]) -> Verdict:
-    if largest_gap <= TOLERANCE:
+def _verdict(largest_difference: float, measures: list[DistanceTest]) -> Verdict:
+    if largest_difference <= TOLERANCE:
         return "identical"
     if any(measure.differs for measure in measures):
         return "different"
     return "equivalent" if all(measure.equivalent for measure in measures) else "inconclusive"
 
 
-def _measure(distances: Floats, floor: float, alpha_different: float) -> Measure:
+def _measure(distances: Floats, floor: float, alpha_different: float) -> DistanceTest:
     """``distances`` is among all fits; the first half of them are the side that sets the allowance."""
     n = len(distances) // 2
     across, own = distances[:n, n:], distances[:n, :n].sum(axis=1) / (n - 1)
@@ -129,7 +129,8 @@ def _measure(distances: Floats, floor: float, alpha_different: float) -> Measure
     allowed = RATIO * within + floor
     low = between - error * float(stdtrit(n - 1, 1 - alpha_different))
     high = between + error * float(stdtrit(n - 1, 1 - ALPHA / LOOKS))
-    return Measure(between, within, allowed, low, high, low > allowed and _told_apart(distances))
+    differs = low > allowed and _told_apart(distances)
+    return DistanceTest(between=between, within=within, allowed=allowed, low=low, high=high, differs=differs)
 
 
 def _told_apart(distances: Floats) -> bool:

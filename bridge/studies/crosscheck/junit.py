@@ -6,18 +6,17 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 from bridge.studies.crosscheck.agreement import PASSING
-from bridge.studies.crosscheck.report import pair_title
-from bridge.studies.crosscheck.verdicts import NOT_APPLICABLE, Case
+from bridge.studies.crosscheck.verdicts import NOT_APPLICABLE, PairOnDataset
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
-def write_junit(cases: Mapping[str, Sequence[Case]], path: Path) -> None:
+def write_junit(cases: Mapping[str, Sequence[PairOnDataset]], path: Path) -> None:
     """``different`` and ``inconclusive`` are failures, and a failed fit is an error."""
     root = Element("testsuites", name="clinbridge crosscheck")
     for listed in cases.values():
-        title = pair_title(listed[0].pair)
+        title = listed[0].pair.title
         suite = _add(root, "testsuite", name=title)
         checked = any(case.status != NOT_APPLICABLE for case in listed)
         for case in listed:

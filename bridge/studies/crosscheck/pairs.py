@@ -1,27 +1,33 @@
 """The two sides of a cross-check, with the same preprocessing and independent seeds."""
 
-import sys
-import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from itertools import chain, count
 from typing import Any
 
-import cloudpickle
-
-from bridge.engines.adapters.python import build_estimator
-from bridge.errors import InputError
-from bridge.learners.catalogue.counterparts import COUNTERPARTS, WHY_DIFFERENT, counterpart
+from bridge.learners.catalogue.counterparts import WHY_DIFFERENT, counterpart
 from bridge.learners.catalogue.lookup import resolve, resolve_all
 from bridge.learners.learner import Learner, ProtocolName
+from bridge.learners.seeding import without_fixed_seeds
 
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    """``notes`` says what was changed to make the two comparable."""
+    """Two learners to compare.
+
+    Attributes
+    ----------
+    original, port : Learner
+        Under ids that no other side of the run has, since each pair prepares its sides in its own way.
+    names : tuple of str
+        The original's and the port's names in the results.
+    notes : tuple of str
+        What was changed to make the two comparable.
+    """
 
     original: Learner
     port: Learner
+    names: tuple[str, str]
     notes: tuple[str, ...]
     known_difference: str
 
@@ -31,26 +37,38 @@ class Pair:
 
 
 def make_pairs(
-    port: Any, against: Any, learners: str | Iterable[str] | None, protocol: ProtocolName
+    named: Sequence[tuple[Any, Any]], originals: Sequence[Any], protocol: ProtocolName
 ) -> list[Pair]:
-    """One named pair, or the named originals with their counterparts, or all that have one."""
-    if (port is None) != (against is None):
-        raise InputError("--port and --against go together: the learner to check, and its original.")
-    if port is not None:
-        if learners is not None:
-            raise InputError("Give either --learners, to check their counterparts, or --port and --against.")
-        return [_pair(resolve(against), resolve(port), protocol)]
-    every = [row.id.removesuffix("-py") for row in COUNTERPARTS]
-    originals = resolve_all(every if learners is None else learners)
-    return [_pair(original, counterpart(original.id), protocol) for original in originals]
+    """Each named (port, original), then each of ``originals`` with its Python counterpart."""
+    sides = [(resolve(against), resolve(port)) for port, against in named]
+    if originals:
+        sides += [(original, counterpart(original.id)) for original in resolve_all(originals)]
+    pairs: list[Pair] = []
+    for original, port in sides:
+        pairs.append(_apart_from(pairs, _pair(original, port, protocol)))
+    return pairs
+
+
+def _apart_from(earlier: Sequence[Pair], pair: Pair) -> Pair:
+    original_name, port_name = pair.names
+    port_name = _unused(port_name, [each.names[1] for each in earlier if each.names[0] == original_name])
+    taken = [side.id for each in earlier for side in each.sides]
+    original = replace(pair.original, id=_unused(pair.original.id, taken))
+    port = replace(pair.port, id=_unused(pair.port.id, [*taken, original.id]))
+    return replace(pair, original=original, port=port, names=(original_name, port_name))
+
+
+def _unused(name: str, taken: Iterable[str]) -> str:
+    lower = {each.lower() for each in taken}
+    return next(
+        each for each in chain([name], (f"{name}#{n}" for n in count(2))) if each.lower() not in lower
+    )
 
 
 def _pair(original: Learner, port: Learner, protocol: ProtocolName) -> Pair:
     known = WHY_DIFFERENT.get(original.id, "") if port.id == f"{original.id}-py" else ""
-    if port.id.lower() == original.id.lower():
-        port = replace(port, id=f"{port.id}#2")
-    port = replace(port, seed_shift=original.seed_shift + 1)
-    (original, freed), (port, port_freed) = _with_free_seed(original), _with_free_seed(port)
+    port = replace(port, id=_unused(port.id, [original.id]))
+    (original, freed), (port, port_freed) = without_fixed_seeds(original), without_fixed_seeds(port)
     notes = [
         f"The {side} fixes {', '.join(names)}. The check sets other seeds in its place, as it compares fits "
         "over many seeds."
@@ -59,11 +77,17 @@ def _pair(original: Learner, port: Learner, protocol: ProtocolName) -> Pair:
     ]
     if original.spec(protocol).accepts.probabilities != port.spec(protocol).accepts.probabilities:
         notes.append("One side gives labels only, which count as probabilities of 0 and 1.")
-    if protocol == "sound" and (own := [side.id for side in (original, port) if side.composite]):
+    if protocol == "sound" and (own := [side.id for side in (original, port) if side.prepares_inputs]):
         notes += [f"{name} imputes, codes and scales its inputs itself." for name in own]
     elif protocol == "sound":
         original, port = _prepared_alike(original, port)
-    return Pair(_kept_for_this_call(original), _kept_for_this_call(port), tuple(notes), known)
+    return Pair(
+        original=original,
+        port=port,
+        names=(original.id, port.id),
+        notes=tuple(notes),
+        known_difference=known,
+    )
 
 
 def _prepared_alike(original: Learner, port: Learner) -> tuple[Learner, Learner]:
@@ -80,37 +104,3 @@ def _prepared_alike(original: Learner, port: Learner) -> tuple[Learner, Learner]
         )
 
     return alike(original), alike(port)
-
-
-def _with_free_seed(learner: Learner) -> tuple[Learner, list[str]]:
-    """The learner without a fixed seed, which would make all its fits one, and the settings taken out."""
-    if not isinstance(learner.options, Mapping):
-        return learner, []
-    seed_option = "random_state" if learner.engine == "python" else "seed"
-    options = {name: value for name, value in learner.options.items() if name != seed_option}
-    if learner.engine != "python":
-        return replace(learner, options=options), [seed_option] * (seed_option in learner.options)
-    if learner.reusable and seed_option not in learner.options:
-        return learner, []
-    estimator = _built(learner)
-    given = estimator.get_params() if hasattr(estimator, "get_params") else {}
-    fixed = [name for name in given if name.split("__")[-1] == seed_option and given[name] is not None]
-    if not fixed:
-        return learner, []
-    if learner.pickled is None and fixed == [seed_option]:
-        return replace(learner, options={**options, seed_option: None}), fixed
-    return replace(learner, pickled=cloudpickle.dumps(estimator.set_params(**dict.fromkeys(fixed)))), fixed
-
-
-def _built(learner: Learner) -> Any:
-    """The estimator as its worker makes it, which also looks for modules in the working directory."""
-    sys.path.append(here := str(Path.cwd()))
-    try:
-        return build_estimator(learner.spec("paper"))
-    finally:
-        del sys.path[-1 - sys.path[::-1].index(here)]
-
-
-def _kept_for_this_call(learner: Learner) -> Learner:
-    """A user's class may change between calls, but its fits hold from one round of seeds to the next."""
-    return learner if learner.reusable else replace(learner, salt=uuid.uuid4().hex)

@@ -15,20 +15,21 @@ from matplotlib.figure import Figure
 
 from bridge.arrays import Floats
 from bridge.experiment.run import Run
+from bridge.learners.learner import label_of
 from bridge.report.exports import file_stem
 from bridge.report.figures import MUTED, PALETTE, save_figure
 from bridge.report.page import write_page
 from bridge.studies.crosscheck import agreement
 from bridge.studies.crosscheck.probes import PROBES
-from bridge.studies.crosscheck.verdicts import NOT_APPLICABLE, Case, decisive_case
+from bridge.studies.crosscheck.settings import settings_of
+from bridge.studies.crosscheck.verdicts import NOT_APPLICABLE, PairOnDataset, decisive_case
 
 MOST_POINTS = 400
 
 
 def original_label(pair: Mapping[Any, Any]) -> str:
     """The original's id, marked if our own port stands in for it."""
-    name = str(pair["learner"])
-    return f"{name} (port)" if pair["learner_is_port"] and not name.endswith("-port") else name
+    return label_of(str(pair["learner"]), "port" if pair["learner_is_port"] else None)
 
 
 def pair_title(pair: Mapping[Any, Any]) -> str:
@@ -67,8 +68,12 @@ def case_line(row: Mapping[Any, Any]) -> str:
     return "; ".join(parts)
 
 
-def write_html(folder: Path, run: Run, cases: Mapping[str, Sequence[Case]], summary: pd.DataFrame) -> None:
-    pairs = [_section(folder, row, cases[row["learner"]]) for row in summary.to_dict("records")]
+def write_html(
+    folder: Path, run: Run, cases: Mapping[str, Sequence[PairOnDataset]], summary: pd.DataFrame
+) -> None:
+    settings = settings_of(run)
+    rows = zip(summary.to_dict("records"), cases.items(), strict=True)
+    pairs = [_section(folder, f"scatter-{file_stem(key)}", row, listed) for row, (key, listed) in rows]
     counts = Counter(summary["verdict"])
     write_page(
         folder,
@@ -76,7 +81,8 @@ def write_html(folder: Path, run: Run, cases: Mapping[str, Sequence[Case]], summ
         run,
         pairs=pairs,
         counts=[f"{counts[verdict]} {verdict}" for verdict in agreement.VERDICTS if counts[verdict]],
-        probes={name: PROBES[name] for name in run.manifest["settings"]["datasets"] if name in PROBES},
+        probes={name: PROBES[name] for name in settings.datasets if name in PROBES},
+        notes=settings.notes,
         rules=agreement,
         not_applicable=NOT_APPLICABLE,
     )
@@ -87,10 +93,11 @@ def _short(name: str) -> str:
     return re.sub(r"^\w+:(\w+\.)*", "", name)
 
 
-def _section(folder: Path, row: Mapping[Any, Any], cases: Sequence[Case]) -> dict[str, Any]:
+def _section(
+    folder: Path, figure_name: str, row: Mapping[Any, Any], cases: Sequence[PairOnDataset]
+) -> dict[str, Any]:
     measured = [case for case in cases if case.agreement]
     shown = decisive_case(measured) if measured else None
-    name = f"scatter-{file_stem(row['learner'])}"
     verdicts = {case.dataset: case.verdict for case in cases}
     probes = [name for name in PROBES if verdicts.get(name) == "different"]
     return {
@@ -101,18 +108,18 @@ def _section(folder: Path, row: Mapping[Any, Any], cases: Sequence[Case]) -> dic
         "explanation": explanation(row),
         "cases": cases,
         "shown": shown,
-        "figure": save_figure(folder, name, (9, 3.1), partial(_scatters, shown)) if shown else None,
+        "figure": save_figure(folder, figure_name, (9, 3.1), partial(_scatters, shown)) if shown else None,
         "exposing": probes,
         "control": verdicts.get("probe-plain"),
     }
 
 
-def _scatters(case: Case, figure: Figure) -> None:
+def _scatters(case: PairOnDataset, figure: Figure) -> None:
     original, port = case.probabilities
-    names = _short(original_label(case.pair))[:34], _short(case.pair["port"])[:34]
-    gaps = agreement.row_gaps(original, port)
+    names = _short(case.pair.original_label)[:34], _short(case.pair.port)[:34]
+    differences = agreement.row_differences(original, port)
     # Of many rows, those that disagree most and an even spread of the others.
-    order = np.argsort(-gaps, kind="stable")
+    order = np.argsort(-differences, kind="stable")
     rows = np.union1d(order[:20], order[:: math.ceil(len(order) / MOST_POINTS)])
     classes = slice(1, None) if original.shape[2] == 2 else slice(None)
     original, port = original[:, rows, classes], port[:, rows, classes]

@@ -37,7 +37,7 @@ def base_learners(dataset: str, protocol: ProtocolName) -> list[Learner]:
     """The five learners with the paper's options, to which ``sound`` adds what it does in the catalogue."""
     *given, distance = _OPTIONS[dataset]
     options, sound = dict(zip(BASES, given, strict=True)), protocol == "sound"
-    metric = f"weka.core.{distance}Distance{' -D' * sound}"
+    metric = f"weka.core.{distance}Distance{' -D' if sound else ''}"
     options["IBk"] += f' -A "weka.core.neighboursearch.LinearNNSearch -A \\"{metric}\\""'
     options["MLP"] += " -N 500"
     if sound:
@@ -46,7 +46,8 @@ def base_learners(dataset: str, protocol: ProtocolName) -> list[Learner]:
         # Table 2 sets no seeds, which leaves Weka's own. J48 takes one only with -R.
         options["SMO"] += " -W 1"
         options["MLP"] += " -S 0"
-        options["J48"] += " -Q 1" * ("-R" in options["J48"])
+        if "-R" in options["J48"]:
+            options["J48"] += " -Q 1"
     return [
         replace(resolve(BASES[base]), id=learner_id(base, dataset), options=options[base]) for base in BASES
     ]

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from bridge.learners.selection.grid import BEST_SINGLE, HINDSIGHT, VOTE
-from bridge.prose import listing
+from bridge.prose import counted, listing
 from bridge.report.page import number
 
 
@@ -24,7 +24,7 @@ def against_single(gains: pd.DataFrame) -> list[str]:
         f"{len(single)} paired intervals, {(single['low'] > 0).sum()} lie above zero and "
         f"{(single['high'] < 0).sum()} below.",
         f"In hindsight, one of the five learners alone matches or beats every method’s mean on "
-        f"{alone} of {total} dataset{'s' * (total != 1)}; a plain majority vote does so on {voted}.",
+        f"{alone} of {counted(total, 'dataset')}; a plain majority vote does so on {voted}.",
     ]
     if lost := [name for name in gains["dataset"].unique() if name not in set(single["dataset"])]:
         sentences.append(f"Fits failed on {listing(lost)}, which this leaves out.")
@@ -33,12 +33,12 @@ def against_single(gains: pd.DataFrame) -> list[str]:
 
 def against_paper(means: pd.DataFrame, claims: pd.DataFrame) -> list[str]:
     """How near Table 4 is, and how many claims hold."""
-    gaps = (means["accuracy"] - means["paper_accuracy"]).dropna()
-    if gaps.empty:
+    differences = (means["accuracy"] - means["paper_accuracy"]).dropna()
+    if differences.empty:
         return []
     verdicts = claims["verdict"][claims["verdict"] != "not tested"]
     return [
-        f"The {len(gaps)} means lie {gaps.abs().mean():.2f} points from the paper’s Table 4 on average and "
-        f"{gaps.abs().max():.2f} at most; {(gaps < 0).sum()} are below it.",
+        f"The {len(differences)} means lie {differences.abs().mean():.2f} points from the paper’s Table 4 on "
+        f"average and {differences.abs().max():.2f} at most; {(differences < 0).sum()} are below it.",
         f"Of the {len(verdicts)} claims tested, this run reproduces {(verdicts == 'reproduced').sum()}.",
     ]

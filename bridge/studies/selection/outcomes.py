@@ -13,6 +13,7 @@ from bridge.learners.selection.grid import BASELINES, baseline_hits, selected_la
 from bridge.learners.selection.methods import PRECISION, cases
 from bridge.studies.selection.design import BASES, FOLDS, places, pools
 from bridge.studies.selection.regions import unpack_regions
+from bridge.studies.selection.settings import settings_of
 
 TIE_VOTES = {"OLA-vote": "OLA", "LCA-vote": "LCA"}
 SCORED = (*METHODS, *BASELINES, PRECISION, *TIE_VOTES)
@@ -34,7 +35,7 @@ class Replay:
         Shape (repeats, rows).
     """
 
-    truth: Outcomes
+    dataset: Outcomes
     hits: Floats
     base_hits: Floats
     case: Floats
@@ -43,10 +44,10 @@ class Replay:
 
 
 def replay(run: Run, dataset: str) -> Replay:
-    truth, packed = run.datasets[dataset], run.manifest["settings"]["regions"][dataset]
-    shape = (len(packed) // FOLDS, len(truth.outcome))
+    observed, packed = run.datasets[dataset], settings_of(run).regions[dataset]
+    shape = (len(packed) // FOLDS, len(observed.outcome))
     outcomes = Replay(
-        truth,
+        observed,
         np.full((*shape, len(pools()), len(SCORED)), np.nan),
         np.full((*shape, len(BASES)), np.nan),
         np.full((*shape, len(pools())), np.nan),
@@ -60,13 +61,13 @@ def replay(run: Run, dataset: str) -> Replay:
 
 
 def _replay_split(outcomes: Replay, fits: list[Fit], packed: str) -> None:
-    split, truth = fits[0].split, outcomes.truth
+    split, observed = fits[0].split, outcomes.dataset
     repeat, fold = divmod(split.number, FOLDS)
     fitted = np.array([fit.result.status == "ok" for fit in fits])
-    held = truth.outcome[split.test]
-    labels, probabilities = _stacked([fit.result.test for fit in fits], split.test, truth)
-    answers = _stacked([fit.result.training for fit in fits], split.train, truth)
-    training = CompetenceScores.of(truth.outcome[split.train], *answers)
+    held = observed.outcome[split.test]
+    labels, probabilities = _stacked([fit.result.test for fit in fits], split.test, observed)
+    answers = _stacked([fit.result.training for fit in fits], split.train, observed)
+    training = CompetenceScores.of(observed.outcome[split.train], *answers)
     outcomes.fold[repeat, split.test] = fold
     outcomes.base_hits[repeat, split.test] = np.where(fitted, labels == held[:, None], np.nan)
     for tested, other, regions in unpack_regions(packed, len(held)):
@@ -80,18 +81,18 @@ def _replay_split(outcomes: Replay, fits: list[Fit], packed: str) -> None:
                 outcomes.case[repeat, rows, at] = cases(competence, pool)
 
 
-def _hits(competence: Competence, pool: list[int], probabilities: Floats, truth: Ints) -> Floats:
-    hits = baseline_hits(competence, pool, probabilities, truth)
+def _hits(competence: Competence, pool: list[int], probabilities: Floats, outcome: Ints) -> Floats:
+    hits = baseline_hits(competence, pool, probabilities, outcome)
     for method in (*METHODS, PRECISION):
-        hits[method] = selected_labels(method, competence, pool) == truth
+        hits[method] = selected_labels(method, competence, pool) == outcome
     for name, method in TIE_VOTES.items():
-        hits[name] = tie_vote_labels(method, competence, pool, probabilities) == truth
+        hits[name] = tie_vote_labels(method, competence, pool, probabilities) == outcome
     return np.column_stack([hits[name] for name in SCORED]).astype(float)
 
 
-def _stacked(predictions: list[Prediction | None], rows: Ints, truth: Outcomes) -> tuple[Ints, Floats]:
+def _stacked(predictions: list[Prediction | None], rows: Ints, observed: Outcomes) -> tuple[Ints, Floats]:
     """A failed fit's column is a placeholder that no scored pool reads."""
-    blank = Prediction(rows, np.zeros((len(rows), len(truth.classes))), np.full(len(rows), -1))
+    blank = Prediction(rows, np.zeros((len(rows), len(observed.classes))), np.full(len(rows), -1))
     filled = [prediction or blank for prediction in predictions]
     return (
         np.stack([prediction.labels for prediction in filled], axis=1),

@@ -1,10 +1,12 @@
 """The selection study: six datasets, 25 pools of five Weka learners, and eight selection methods."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
+from pydantic import field_validator
 
 from bridge.analysis.measures.metrics import score_table
 from bridge.errors import InputError
@@ -15,20 +17,20 @@ from bridge.experiment.public_data import load_datasets
 from bridge.experiment.run import Run
 from bridge.experiment.runner import run_experiment
 from bridge.learners.catalogue.selectors import METHODS
-from bridge.learners.learner import as_protocol
-from bridge.learners.options import split_list
 from bridge.learners.selection.region import DEFAULT_SIZE
 from bridge.report.exports import write_csv, write_fits
+from bridge.studies.keys import Names, Protocol
 from bridge.studies.selection import claims as selection_claims
 from bridge.studies.selection import tables as selection_tables
 from bridge.studies.selection.design import DATASETS, QUICK, base_learners, published
 from bridge.studies.selection.outcomes import Replay, replay
 from bridge.studies.selection.regions import min_max_scaled, pack_regions
 from bridge.studies.selection.report import write_html
+from bridge.studies.selection.settings import SelectionSettings, settings_of
 from bridge.studies.selection.splits import halved_splits
+from bridge.studies.study import RunKeys, Study, with_keywords_of
 
 MAX_REPEATS = 50
-_DEFAULT_OPTIONS = RunOptions()
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,45 +57,112 @@ class SelectionResult:
     @property
     def unavailable(self) -> dict[str, str]:
         """The datasets that could not be had, each with the way to get it."""
-        return dict(self.run.manifest["settings"]["unavailable"])
+        return settings_of(self.run).unavailable
 
 
+class SelectionStudy(Study[SelectionResult], RunKeys):
+    """The arguments of ``replicate_selection``."""
+
+    kind = stored_as = "selection"
+
+    quick: bool = False
+    datasets: Names | None = None
+    protocol: Protocol = "paper"
+    repeats: int = 1
+
+    @staticmethod
+    def redraw(run: Run) -> SelectionResult:
+        return write_report(run)
+
+    @field_validator("repeats")
+    @classmethod
+    def _within_limits(cls, repeats: int) -> int:
+        if not 1 <= repeats <= MAX_REPEATS:
+            raise InputError(f"--repeats must lie between 1 and {MAX_REPEATS}, not {repeats}.")
+        return repeats
+
+    def _run(self) -> SelectionResult:
+        protocol, names = self.protocol, _names(self.datasets, self.quick)
+        datasets, unavailable = load_datasets(names, protocol, required=self.datasets is not None)
+        if protocol == "paper":
+            datasets = [min_max_scaled(dataset) for dataset in datasets]
+        cap = None if protocol == "paper" else DEFAULT_SIZE
+        tasks, regions = [], {}
+        for dataset in datasets:
+            halved = halved_splits(dataset, protocol, self.repeats, self.options.seed)
+            tasks.append(
+                Task(dataset, [each.split for each in halved], base_learners(dataset.name, protocol))
+            )
+            regions[dataset.name] = [pack_regions(dataset, each, protocol, cap) for each in halved]
+        settings = SelectionSettings(
+            repeats=self.repeats,
+            cap=cap,
+            unavailable=unavailable,
+            regions=regions,
+            weka_folds=protocol == "paper",
+        )
+        run = run_experiment(
+            tasks,
+            study=self.kind,
+            protocol=protocol,
+            options=self.options,
+            settings=asdict(settings),
+            training=True,
+            study_file=self.repeating(datasets=tuple(regions)),
+        )
+        return write_report(run)
+
+
+@with_keywords_of(RunOptions)
 def replicate_selection(
     *,
     datasets: str | Iterable[str] | None = None,
     quick: bool = False,
     protocol: str = "paper",
     repeats: int = 1,
-    options: RunOptions = _DEFAULT_OPTIONS,
+    options: RunOptions | None = None,
+    **keywords: Any,
 ) -> SelectionResult:
-    """Run the study, and write its tables and report beside the published figures.
+    """Run the selection study, and write its tables and report beside the published figures.
 
     Parameters
     ----------
-    datasets
-        Some of the six. By default all that can be had, or with ``quick`` the packaged wdbc and wbc.
-    repeats
-        How many times to cross-validate, each with new splits. Tables give the mean.
+    datasets : str or list of str, default=None
+        Some of cleveland, wdbc, dermatology, retinopathy, wbc and mammographic; each must be at hand.
+        By default, all that can be had.
+    quick : bool, default=False
+        Use the packaged wdbc and wbc, unless others are named.
+    protocol : {"paper", "sound"}, default="paper"
+        ``"paper"`` does as the paper did. ``"sound"`` mends its flaws.
+    repeats : int, default=1
+        The number of cross-validations, each with new splits, at most 50. Tables give their mean.
+    options : RunOptions, default=None
+        Where and how the fits run.
+    **keywords
+        Fields of ``RunOptions``, such as ``out``, ``seed`` and ``jobs``. They win over ``options``.
+
+    Returns
+    -------
+    SelectionResult
+        The study's tables as data frames, and the ``run``.
+
+    Raises
+    ------
+    InputError
+        If a dataset or a keyword cannot be used.
+    ToolchainError
+        If Java cannot be installed or started.
+    StorageError
+        If the run folder cannot be written.
+
+    Examples
+    --------
+    >>> import bridge
+    >>> bridge.replicate_selection(quick=True, repeats=3).means  # doctest: +SKIP
     """
-    checked = as_protocol(protocol)
-    if not 1 <= repeats <= MAX_REPEATS:
-        raise InputError(f"--repeats must lie between 1 and {MAX_REPEATS}, not {repeats}.")
-    loaded, unavailable = load_datasets(_names(datasets, quick), checked, required=datasets is not None)
-    if checked == "paper":
-        loaded = [min_max_scaled(dataset) for dataset in loaded]
-    cap = None if checked == "paper" else DEFAULT_SIZE
-    tasks, regions = [], {}
-    for dataset in loaded:
-        halved = halved_splits(dataset, checked, repeats, options.seed)
-        tasks.append(Task(dataset, [each.split for each in halved], base_learners(dataset.name, checked)))
-        regions[dataset.name] = [pack_regions(dataset, each, checked, cap) for each in halved]
-    settings = {"repeats": repeats, "cap": cap, "unavailable": unavailable, "regions": regions}
-    settings["weka_folds"] = checked == "paper"
-    return write_report(
-        run_experiment(
-            tasks, study="selection", protocol=checked, options=options, settings=settings, training=True
-        )
-    )
+    return SelectionStudy.from_keywords(
+        keywords, options, datasets=datasets, quick=quick, protocol=protocol, repeats=repeats
+    ).run()
 
 
 def write_report(run: Run) -> SelectionResult:
@@ -111,10 +180,10 @@ def write_report(run: Run) -> SelectionResult:
     return result
 
 
-def _names(datasets: str | Iterable[str] | None, quick: bool) -> list[str]:
+def _names(datasets: Iterable[str] | None, quick: bool) -> list[str]:
     if datasets is None:
         return list(QUICK if quick else DATASETS)
-    names = [name.lower() for name in (split_list(datasets) if isinstance(datasets, str) else datasets)]
+    names = [name.lower() for name in datasets]
     if not names or (unknown := [name for name in names if name not in DATASETS]):
         named = f"The selection study has no dataset {unknown[0]!r}." if names else "No dataset is named."
         raise InputError(f"{named} Choose from {', '.join(DATASETS)}.")
@@ -133,7 +202,7 @@ def _tabulate(run: Run) -> SelectionResult:
 
 
 def _dataset_tables(outcomes: Replay) -> dict[str, pd.DataFrame]:
-    name, scored = outcomes.truth.name, selection_tables.accuracy_cells(outcomes)
+    name, scored = outcomes.dataset.name, selection_tables.accuracy_cells(outcomes)
     is_method = scored["method"].isin(METHODS)
     cells, paper = scored[is_method], published("accuracy").query("dataset == @name")
 
@@ -152,7 +221,7 @@ def _dataset_tables(outcomes: Replay) -> dict[str, pd.DataFrame]:
         "means": beside(selection_tables.method_means, scored, ["method"]),
         "best": beside(selection_tables.best_cell, cells, []),
         "gains": selection_tables.paired_gains(outcomes),
-        "cases": selection_tables.case_shares(outcomes),
+        "cases": selection_tables.case_percentages(outcomes),
         "repeats": selection_tables.repeat_means(outcomes),
         "method_tests": tests.join(stated[["p", "finding"]].add_prefix("printed_"), on=["method", "against"]),
         "pool_tests": selection_claims.pool_tests(name, cells, paper),

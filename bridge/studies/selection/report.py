@@ -13,6 +13,7 @@ from bridge.report.exports import write_latex
 from bridge.report.figures import INK, PALETTE, save_figure
 from bridge.report.page import number, write_page
 from bridge.studies.selection.findings import against_paper, against_single
+from bridge.studies.selection.settings import settings_of
 
 Tables = Mapping[str, pd.DataFrame]
 
@@ -25,6 +26,7 @@ def write_html(folder: Path, run: Run, tables: Tables, paper: pd.DataFrame) -> N
         folder,
         Path(__file__).with_name("report.html"),
         run,
+        settings=settings_of(run),
         methods=METHODS,
         baselines=BASELINES,
         answer=against_single(gains),
@@ -132,9 +134,16 @@ def _draw_gains(figure: Figure, gains: pd.DataFrame) -> None:
         for at, (against, label) in enumerate(labels.items()):
             rows = gains[(gains["dataset"] == name) & (gains["against"] == against)]
             places = [place - 0.16 + 0.32 * at for place in range(len(rows))]
-            reach = rows["high"] - rows["gain"]
+            half_width = rows["high"] - rows["gain"]
             panel.errorbar(
-                rows["gain"], places, xerr=reach, fmt="os"[at], ms=3.5, lw=1, color=PALETTE[at], label=label
+                rows["gain"],
+                places,
+                xerr=half_width,
+                fmt="os"[at],
+                ms=3.5,
+                lw=1,
+                color=PALETTE[at],
+                label=label,
             )
         panel.set(
             title=name, yticks=range(len(METHODS)), yticklabels=METHODS, ylim=(len(METHODS) - 0.4, -0.6)

@@ -7,7 +7,8 @@ from bridge.arrays import Ints
 from bridge.data.dataset import Dataset
 from bridge.engines.client import weka_folds
 from bridge.learners.learner import ProtocolName
-from bridge.resampling.splits import Split, derive_seed, make_splits, stratified_folds
+from bridge.resampling.schemes import make_splits
+from bridge.resampling.splits import Split, dataset_folds, derive_seed
 from bridge.studies.selection.design import FOLDS
 
 
@@ -35,6 +36,5 @@ def _as_weka_does(dataset: Dataset, repeat: int, seed: int) -> Iterator[HalvedSp
 def _keeping_groups(dataset: Dataset, repeat: int, seed: int) -> Iterator[HalvedSplit]:
     for fold in make_splits(dataset, ["10cv"], derive_seed(seed, "repeat", repeat) if repeat else seed):
         split = replace(fold, number=repeat * FOLDS + fold.number)
-        groups = None if dataset.groups is None else dataset.groups[split.test]
-        halves_seed = derive_seed(seed, dataset.name, "halves", split.number)
-        yield HalvedSplit(split, stratified_folds(dataset.outcome[split.test], groups, 2, halves_seed)[0])
+        halves_seed = derive_seed(seed, dataset.seed_name, "halves", split.number)
+        yield HalvedSplit(split, dataset_folds(dataset, 2, halves_seed, split.test)[0])

@@ -38,15 +38,15 @@ def repeat_means(outcomes: Replay) -> pd.DataFrame:
     return table.reset_index()
 
 
-def case_shares(outcomes: Replay) -> pd.DataFrame:
-    """For each pool, the share of rows in each case, with the regions' mean size."""
+def case_percentages(outcomes: Replay) -> pd.DataFrame:
+    """For each pool, the percentage of rows in each case, with the regions' mean size."""
     failed = np.isnan(outcomes.case).any(axis=(0, 1))
-    shares = {
+    percentages = {
         f"case_{case}": np.where(failed, np.nan, 100 * (outcomes.case == case).mean(axis=(0, 1)))
         for case in (1, 2, 3)
     }
     names = {"pool_id": list(pools()), "pool": list(pools().values())}
-    return pd.DataFrame({**names, **shares, "region_size": outcomes.region_size.mean()})
+    return pd.DataFrame({**names, **percentages, "region_size": outcomes.region_size.mean()})
 
 
 def paired_gains(outcomes: Replay) -> pd.DataFrame:
@@ -58,7 +58,7 @@ def paired_gains(outcomes: Replay) -> pd.DataFrame:
     alone = 100 * outcomes.base_hits.mean(axis=0)
     by_row[HINDSIGHT] = alone[:, alone.mean(axis=0).argmax()]
     rows = [
-        (method, against, *mean_interval(by_row[method] - by_row[against], outcomes.truth.groups))
+        (method, against, *mean_interval(by_row[method] - by_row[against], outcomes.dataset.groups))
         for against in (BEST_SINGLE, HINDSIGHT, VOTE, "OLA", "LCA")
         for method in METHODS
         if method != against
@@ -74,8 +74,8 @@ def mean_interval(
     units = np.arange(len(values)) if groups is None else np.unique(groups, return_inverse=True)[1]
     totals = np.bincount(units, values - mean)
     error = np.sqrt(len(totals) * totals.var(ddof=1)) / len(values)
-    reach = float(stats.t.ppf((1 + level) / 2, len(totals) - 1) * error)
-    return mean, mean - reach, mean + reach
+    half_width = float(stats.t.ppf((1 + level) / 2, len(totals) - 1) * error)
+    return mean, mean - half_width, mean + half_width
 
 
 def by_pool(cells: pd.DataFrame) -> pd.DataFrame:

@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bridge.data.dataset import Dataset
 from bridge.data.files.readers import Source
-from bridge.data.options import DataOptions, overridden
+from bridge.data.options import DataOptions
 from bridge.engines.records import Prediction
 from bridge.errors import InputError
 from bridge.experiment.location import RUNS, choose_folder, question_of
@@ -45,23 +44,6 @@ class Predicted:
     table: pd.DataFrame
     notes: tuple[str, ...]
     validation: Validation | None
-
-
-def predict(
-    model: FittedModel | Path | str,
-    source: Source,
-    target: str | None = None,
-    *,
-    out: Path | str | None = None,
-    threshold: float | None = None,
-    report: Path | str | None = None,
-    data: DataOptions | None = None,
-    **reading: Any,
-) -> Predicted:
-    """Predict every row of a file or data frame, whose columns are matched by name."""
-    return predict_rows(
-        model, source, overridden(data, target, reading), out=out, threshold=threshold, report=report
-    )
 
 
 def predict_rows(

@@ -55,7 +55,7 @@ def test_the_command_resumes_and_prints_the_verdict(quick):
     before = (quick.run.folder / "ranks.csv").read_text()
     line = "replicate benchmark --quick --learners LDA,NB,SAEDNN,C50 --ports LDA@pima --jobs 1 --out"
     done = CliRunner().invoke(app, [*line.split(), str(quick.run.folder)])
-    assert done.exit_code == 0 and "0 made now" in done.stderr
+    assert done.exit_code == 0 and "all reused" in done.stderr
     for expected in ("LDA (port on pima) ranks first", "(5.89)", "Spearman", "not tested", "report.html"):
         assert expected in done.stdout
     assert bridge.redraw(quick.run.folder).ranks.to_csv(index=False) == before
@@ -105,8 +105,8 @@ def test_an_added_original_is_announced_and_is_no_port(tmp_path, monkeypatch):
 
 
 def test_small_names_eleven_datasets():
-    assert len(dataset_names("small")) == 11
-    assert set(STUDY) - set(dataset_names("Small,pima,seizure")) == {"tabriz", "rsmh"}
+    assert len(dataset_names(["small"])) == 11
+    assert set(STUDY) - set(dataset_names(["Small", "pima", "seizure"])) == {"tabriz", "rsmh"}
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from scipy import stats
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from bridge.studies.crosscheck.agreement import ALPHA, LOOKS, assess, overall, row_gaps
+from bridge.studies.crosscheck.agreement import ALPHA, LOOKS, measure_agreement, overall, row_differences
 
 OUTCOME = np.arange(60) % 2
 RISK = expit(2 * OUTCOME - 1 + np.random.default_rng(0).normal(size=60))
@@ -29,7 +29,7 @@ def forests(generator, seeds, trees):
 
 def until_decided(original, port):
     for seeds in 5 * 2 ** np.arange(LOOKS):
-        if (verdict := assess(original[:seeds], port[:seeds], OUTCOME).verdict) != "inconclusive":
+        if (verdict := measure_agreement(original[:seeds], port[:seeds], OUTCOME).verdict) != "inconclusive":
             break
     return verdict
 
@@ -37,7 +37,7 @@ def until_decided(original, port):
 def test_distances_and_bounds_match_a_plain_jackknife():
     generator = np.random.default_rng(1)
     original, port = forests(generator, 7, 20)[:, :, 1], forests(generator, 7, 10)[:, :, 1]
-    measures = assess(fits(original), fits(port), OUTCOME).measures
+    measures = measure_agreement(fits(original), fits(port), OUTCOME).measures
 
     def mean_gap(a, b):
         return np.abs(a - b).mean()
@@ -69,27 +69,27 @@ def test_distances_and_bounds_match_a_plain_jackknife():
     [(9e-7, "identical"), (2e-6, "equivalent"), (0.0049, "equivalent"), (0.0051, "different")],
 )
 def test_only_the_floor_is_allowed_to_a_deterministic_original(gap, verdict):
-    assert assess(fixed(), fixed(RISK + gap), OUTCOME).verdict == verdict
+    assert measure_agreement(fixed(), fixed(RISK + gap), OUTCOME).verdict == verdict
 
 
 def test_one_wrong_row_does_not_hide_in_the_mean():
     risk = RISK.copy()
     risk[RISK.argmin()] += 0.06
-    result = assess(fixed(), fixed(risk), OUTCOME)
+    result = measure_agreement(fixed(), fixed(risk), OUTCOME)
     assert result.measures["probability"].equivalent
     assert result.verdict == "different"
-    assert row_gaps(fixed(), fixed(risk)).argmax() == RISK.argmin()
+    assert row_differences(fixed(), fixed(risk)).argmax() == RISK.argmin()
 
 
 def test_close_probabilities_in_another_order_differ():
     nearly_even = 0.5 + (RISK - 0.5) / 1000
-    result = assess(fixed(nearly_even), fixed(1 - nearly_even), OUTCOME)
+    result = measure_agreement(fixed(nearly_even), fixed(1 - nearly_even), OUTCOME)
     assert [name for name, measure in result.measures.items() if measure.differs] == ["auc"]
 
 
 def test_five_seeds_cannot_prove_a_difference():
     """A learner with two possible answers gives each side one of them in 2 of 1,024 such draws."""
-    assert assess(fixed(seeds=5), fixed(1 - RISK, seeds=5), OUTCOME).verdict == "inconclusive"
+    assert measure_agreement(fixed(seeds=5), fixed(1 - RISK, seeds=5), OUTCOME).verdict == "inconclusive"
 
 
 @pytest.mark.parametrize("trees", [1, 500])
@@ -106,7 +106,9 @@ def test_a_port_on_the_margin_rarely_passes():
     passes = 0
     for _ in range(200):
         original, port = (fits(RISK + generator.normal(0, size, (20, 60))) for size in (spread, wider))
-        looks = [assess(original[:n], port[:n], OUTCOME).measures["probability"] for n in (5, 10, 20)]
+        looks = [
+            measure_agreement(original[:n], port[:n], OUTCOME).measures["probability"] for n in (5, 10, 20)
+        ]
         passes += any(measure.equivalent for measure in looks)
     assert passes <= ALPHA * 200
 
@@ -125,8 +127,8 @@ def test_the_order_of_rows_and_seeds_does_not_matter(seed, trees):
         forests(generator, 5, trees),
         generator.permutation(60),
     )
-    first = assess(original, port, OUTCOME)
-    second = assess(original[::-1, rows], port[:, rows], OUTCOME[rows])
+    first = measure_agreement(original, port, OUTCOME)
+    second = measure_agreement(original[::-1, rows], port[:, rows], OUTCOME[rows])
     for name, measure in first.measures.items():
         assert vars(second.measures[name]) == pytest.approx(vars(measure))
 

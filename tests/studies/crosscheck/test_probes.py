@@ -20,5 +20,13 @@ def test_each_probe_has_its_own_trait_and_no_other():
     assert {name: traits(load_probe(name)) for name in PROBES} == {name: [name] for name in PROBES}
 
 
-def test_probes_are_the_same_every_time():
-    assert all(load_probe(name).checksum == load_probe(name).checksum for name in PROBES)
+def test_probes_are_the_same_in_every_release():
+    assert {name: load_probe(name).checksum for name in PROBES} == {
+        "probe-plain": "a48c23b630c6faae307b42cbc893a582",
+        "probe-missing": "bcc2d78a599d00a94033928b8b8149db",
+        "probe-categories": "aeb15300d909abdbe6290523240e2d6c",
+        "probe-imbalance": "89ec77633f92bae18dc5a63922efeeaa",
+        "probe-three-classes": "5c78028f6190d12fbdec06e8cdd1def6",
+        "probe-ties": "8fc748b100dfd7493f5a3e005fff5eff",
+        "probe-unscaled": "96631cfad742d4af9ee03d76c68174a1",
+    }

@@ -33,7 +33,7 @@ def check(tmp_path):
 @pytest.fixture
 def without_report(monkeypatch):
     """Drawing takes longer than the fits of most of these tests."""
-    monkeypatch.setattr(study, "write_report", lambda *_: None)
+    monkeypatch.setattr(study, "write_html", lambda *_: None)
 
 
 def column(result, name):
@@ -102,7 +102,7 @@ def test_both_sides_lose_the_rows_that_one_cannot_take(check, without_report):
 def test_under_sound_both_sides_get_the_same_imputation_and_indicators(check, without_report):
     """R's naive Bayes would take the categories as such, and scikit-learn's would get scaled inputs."""
     port = "py:sklearn.naive_bayes.GaussianNB"
-    (pair,) = make_pairs(port, "NB", None, "sound")
+    (pair,) = make_pairs([(port, "NB")], [], "sound")
     first, second = (
         (s.missing, s.scaled, s.accepts.categories) for s in (x.spec("sound") for x in pair.sides)
     )
@@ -135,7 +135,8 @@ def test_a_seed_that_cannot_be_replaced_is_named_as_the_cause(check, without_rep
 def test_a_failed_fit_never_passes(check):
     result = check(wrong_ports.TwoClassesOnly(), "LDA", datasets="probe-plain,probe-three-classes")
     assert column(result, "verdict") == {"probe-plain": "equivalent", "probe-three-classes": "different"}
-    assert "too many classes" in (result.run.folder / "report.html").read_text()
+    assert "ValueError" in (result.run.folder / "report.html").read_text()
+    assert "too many classes" in result.run.failures[0].result.detail
     assert ElementTree.parse(result.run.folder / "junit.xml").getroot().get("errors") == "1"
     assert check(wrong_ports.FailsWithSomeSeeds(), "LDA", PLAIN).verdict == "inconclusive"
     assert (
@@ -159,13 +160,47 @@ def test_a_dataset_that_is_too_small_keeps_the_pair_from_passing(check, without_
 
 
 def test_groups_stay_whole_and_given_folds_are_used():
-    (pair,) = make_pairs("LDA", "LDA", None, "paper")
+    (pair,) = make_pairs([("LDA", "LDA")], [], "paper")
     split = holdout(replace(PLAIN, groups=PLAIN.rows // 4), pair, "paper", 1).split
     assert not set(split.train // 4) & set(split.test // 4)
     split = holdout(
         replace(PLAIN, roles={"folds": pd.Series(PLAIN.rows % 4, dtype="category")}), pair, "paper", 1
     ).split
     assert split.test.tolist() == list(range(0, 200, 4))
+
+
+def test_a_holdout_column_gives_the_test_rows(check, without_report):
+    frame = PLAIN.inputs.assign(sick=PLAIN.outcome, part=np.where(PLAIN.rows % 3, "train", "test"))
+    result = check("LDA-py", "LDA", frame, target="sick", holdout="part")
+    assert {tuple(fit.split.test) for fit in result.run.fits} == {tuple(range(0, 200, 3))}
+
+
+def test_a_tables_name_changes_no_figure(check, without_report):
+    first, second = (check("RT-py", "RT", replace(PLAIN, name=name, seed_name="")).table for name in "ab")
+    figures = first.select_dtypes("number").columns.drop("speed_ratio")
+    pd.testing.assert_frame_equal(first[figures], second[figures])
+
+
+def test_pairs_that_share_a_side_get_the_verdicts_that_they_get_alone(check):
+    pairs = [("LDA-py", "LDA"), ("NB-py", "LDA"), ("NB-py", "NB")]
+    settings = {"datasets": "probe-missing", "protocol": "sound"}
+    together = check(pairs=pairs, **settings)
+    assert together.summary[["port", "learner", "verdict"]].to_numpy().tolist() == [
+        ["LDA-py", "LDA", "identical"],
+        ["NB-py", "LDA", "different"],
+        ["NB-py", "NB", "identical"],
+    ]
+    assert len(list(together.run.folder.glob("figures/*.svg"))) == 3
+    assert str(together).count("probe-missing") == 3
+    alone = check(*pairs[1], **settings)
+    assert together.table.loc[1, "probability_between"] == alone.table.loc[0, "probability_between"]
+
+
+def test_the_earlier_keywords_for_a_table_and_its_options_warn_and_work(check, without_report):
+    frame = PLAIN.inputs.assign(sick=PLAIN.outcome)
+    with pytest.deprecated_call():
+        result = check("LDA-py", "LDA", data=frame, data_options=DataOptions(target="sick"))
+    assert column(result, "verdict") == {"data": "identical"}
 
 
 def test_assert_equivalent_takes_frames_and_arrays_and_leaves_no_files(tmp_path, without_report):
@@ -187,12 +222,12 @@ def test_assert_equivalent_takes_frames_and_arrays_and_leaves_no_files(tmp_path,
         ({"learners": "NB"}, "either --learners"),
         ({"seeds": 4}, "from 5 to"),
         ({"datasets": "wdcb"}, "no dataset 'wdcb'"),
-        ({"data_options": DataOptions(target="y")}, "need a file"),
-        ({"data": PLAIN.inputs}, "--target"),
-        ({"data": (PLAIN.inputs, PLAIN.outcome[:9])}, "a row for each"),
-        ({"data": (PLAIN.inputs, PLAIN.inputs["a"])}, "must hold classes"),
-        ({"data": (PLAIN.inputs[:12], PLAIN.outcome[:12])}, "each need 10 rows"),
-        ({"data": PLAIN.inputs.to_numpy()}, r"tuple \(X, y\)"),
+        ({"data": DataOptions(target="y")}, "need a file"),
+        ({"sources": PLAIN.inputs}, "--target"),
+        ({"sources": (PLAIN.inputs, PLAIN.outcome[:9])}, "a row for each"),
+        ({"sources": (PLAIN.inputs, PLAIN.inputs["a"])}, "must hold classes"),
+        ({"sources": (PLAIN.inputs[:12], PLAIN.outcome[:12])}, "each need 10 rows"),
+        ({"sources": PLAIN.inputs.to_numpy()}, r"tuple \(X, y\)"),
         ({"against": "GLM", "datasets": "probe-three-classes"}, "two classes only"),
     ],
 )

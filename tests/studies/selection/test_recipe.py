@@ -133,7 +133,7 @@ def test_the_command_adds_repeats_to_a_run_and_names_a_missing_dataset(wbc, tmp_
     arguments = ["--repeats", "2", "--jobs", "1", "--out", str(folder)]
     done = CliRunner().invoke(app, ["replicate", "selection", *arguments])
     assert done.exit_code == 0
-    assert "100 fits: 50 made now" in done.stderr
+    assert "100 fits, 50 reused." in done.stderr
     assert "Not run: cleveland" in done.stdout
     assert "Not run, for want of data: cleveland" in (folder / "report.html").read_text(encoding="utf-8")
     first, second = (

@@ -1,0 +1,1 @@
+"""One learner fitted on a whole table, and saved."""

@@ -1,0 +1,112 @@
+"""The public ``predict``, and the study that it builds."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, ValidationInfo
+
+from bridge.data.files.readers import Source
+from bridge.data.options import DataOptions
+from bridge.models.fitting import FittedModel
+from bridge.models.loading import load_model
+from bridge.studies.keys import FilePath, as_path
+from bridge.studies.study import Study, with_keywords_of
+from bridge.studies.tables import ReadingKeys, UnreadTable
+from bridge.studies.validation.prediction import Predicted, predict_rows
+from bridge.studies.validation.recipe import STUDY, write_report
+
+
+def _model(value: Any, info: ValidationInfo) -> FittedModel | Path:
+    return value if isinstance(value, FittedModel) else as_path(value, info)
+
+
+class PredictStudy(Study[Predicted], ReadingKeys):
+    """The arguments of ``predict``. With a target it is an external validation, and has a run folder."""
+
+    kind = "predict"
+    stored_as = STUDY
+    redraw = staticmethod(write_report)
+
+    model: Annotated[Any, BeforeValidator(_model)]
+    table: UnreadTable
+    threshold: float | None = None
+    out: FilePath | None = None
+    report: FilePath | None = None
+
+    @classmethod
+    def output_key(cls, values: Mapping[str, Any]) -> str:
+        return "out" if values.get("target") is None else "report"
+
+    @property
+    def may_import_modules(self) -> bool:
+        return True
+
+    def _run(self) -> Predicted:
+        model = load_model(self.model) if isinstance(self.model, Path) else self.model
+        learner = model.learner
+        names = [f"py:{learner.implementation}", learner.options] if learner.engine == "python" else []
+        return predict_rows(
+            model,
+            self.table,
+            DataOptions(**self.reading),
+            out=self.out,
+            threshold=self.threshold,
+            report=self.report,
+            study_file=self.repeating(also=names),
+        )
+
+
+@with_keywords_of(DataOptions)
+def predict(
+    model: FittedModel | Path | str,
+    source: Source,
+    target: str | None = None,
+    *,
+    out: Path | str | None = None,
+    threshold: float | None = None,
+    report: Path | str | None = None,
+    data: DataOptions | None = None,
+    **keywords: Any,
+) -> Predicted:
+    """Predict every row of a table with a fitted model. With ``target``, also validate the model on it.
+
+    Parameters
+    ----------
+    model : FittedModel, str or Path
+        A model, or its file. A file can run code when it is loaded, so trust its maker.
+    source : str, Path or data frame
+        The new rows. Columns are matched by name.
+    target : str, default=None
+        The column of true outcomes. With it, the predictions are scored and a report is written.
+    out : str or Path, default=None
+        The CSV file of predictions to write. By default they are only returned.
+    threshold : float, default=None
+        The probability from which a row is called positive, in the table and in the report.
+    report : str or Path, default=None
+        The report's run folder. By default it lies beside ``out``, or else under ``runs``.
+    data : DataOptions, default=None
+        How to read the table.
+    **keywords
+        Fields of ``DataOptions``. They win over ``data``. ``keep`` copies columns into the predictions.
+
+    Returns
+    -------
+    Predicted
+        ``table`` has a line for each row, and ``validation`` the scores if a target was named.
+
+    Raises
+    ------
+    InputError
+        If the model, the table or a keyword cannot be used.
+    FitError
+        If the model fails to predict.
+
+    Examples
+    --------
+    >>> import bridge
+    >>> bridge.predict("risk.model", "new.csv").table  # doctest: +SKIP
+    """
+    return PredictStudy.from_keywords(
+        keywords, data, model=model, table=source, target=target, out=out, threshold=threshold, report=report
+    ).run()
