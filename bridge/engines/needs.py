@@ -15,6 +15,7 @@ COLUMN_PARAMETERS = frozenset(
         "feature_weights", "enable_categorical", "categorical_feature", "cat_features",
     }
 )  # fmt: skip
+MONOTONE_PARAMETERS = frozenset({"monotonic_cst", "monotone_constraints"})
 CLASS_PARAMETERS = frozenset(
     {"class_weight", "priors", "class_prior", "constant", "pos_label", "outlier_label", "scoring"}
 )
@@ -35,6 +36,13 @@ def refers_to_columns(estimator: Any) -> bool:
     """Whether it depends on the columns' places or names, as one that is fitted already does."""
     fitted = any(map(is_fitted, parts_of(estimator)))
     return fitted or not COLUMN_PARAMETERS.isdisjoint(_set_parameters(estimator))
+
+
+def takes_more_columns(estimator: Any) -> bool:
+    """Whether indicators can follow the inputs without changing what its parameters mean."""
+    if not children_of(estimator) and not is_fitted(estimator):
+        return COLUMN_PARAMETERS.intersection(_set_parameters(estimator)) <= MONOTONE_PARAMETERS
+    return not refers_to_columns(estimator)
 
 
 def refers_to_classes(estimator: Any) -> bool:

@@ -5,6 +5,7 @@ An estimator may declare two things. ``prepares_inputs = True`` asks for the tab
 its parameters are found without that.
 """
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -101,7 +102,8 @@ def _candidates(search: Any) -> list[Any]:
 def _names_classes(member: Learner) -> bool:
     """Whether its settings may name a class, as ``classwt=c(yes=5)`` does."""
     values = member.options.values() if isinstance(member.options, Mapping) else ()
-    return member.real_labels or any(isinstance(value, Mapping) for value in values)
+    ordered = re.search(r"class[-_]order|IRClass", str(member.options))
+    return member.real_labels or bool(ordered) or any(isinstance(value, Mapping) for value in values)
 
 
 def _thawed(estimator: Any) -> Any:

@@ -235,6 +235,8 @@ class Learner:
         if self.engine != "python":
             with self.checking():
                 describe(spec)
+        for member in self.members:  # For the same check.
+            member.spec_for(protocol, names, inputs)
         return spec
 
     @contextmanager

@@ -85,8 +85,10 @@ def test_a_classifier_equals_scikit_learn(name):
 def test_a_comparison_equals_scikit_learn_on_its_splits(tmp_path, protocol):
     X, y = clinic()
     learners = {"name": BY_NAME, "boosting": ESTIMATORS["boosting"]}
+    if protocol == "sound":  # Under paper it would lose the incomplete rows.
+        learners["position"] = BY_POSITION
     run = bridge.compare(
-        X.drop(columns="batch").assign(outcome=y),
+        X.assign(outcome=y),
         "outcome",
         learners=list(learners.items()),
         schemes="5x2cv",
@@ -94,10 +96,10 @@ def test_a_comparison_equals_scikit_learn_on_its_splits(tmp_path, protocol):
         positive="dead",
         options=RunOptions(tmp_path, jobs=1, progress=False),
     ).run
-    assert len(run.fits) == 20
+    assert len(run.fits) == 10 * len(learners)
     for fit in run.fits:
-        table, (train, test) = X.drop(columns="batch"), (fit.split.train, fit.split.test)
-        theirs = clone(learners[fit.learner]).fit(table.iloc[train], y[train]).predict_proba(table.iloc[test])
+        train, test = fit.split.train, fit.split.test
+        theirs = clone(learners[fit.learner]).fit(X.iloc[train], y[train]).predict_proba(X.iloc[test])
         np.testing.assert_allclose(fit.result.test.scores[:, 1], theirs[:, 0])
 
 
@@ -133,6 +135,17 @@ def test_a_constraint_stays_on_its_column_beside_a_constant():
     np.testing.assert_allclose(
         Classifier(forest).fit(X, y).predict_proba(X), forest.fit(X, y).predict_proba(X)
     )
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_constraint_stays_on_its_column_beside_a_category(sign):
+    X, y = clinic()
+    model = Classifier(RandomForestClassifier(5, monotonic_cst=[0, 0, 0, sign, 0])).fit(X, y)
+    rising = X.iloc[[0] * 50].assign(noise=np.linspace(-3, 3, 50))
+    steps = sign * np.diff(model.predict_proba(rising)[:, 1])
+    assert steps.min() >= 0 < steps.max()
+    with pytest.raises(bridge.FitError, match="'site', whose categories have no order"):
+        Classifier(RandomForestClassifier(5, monotonic_cst=[sign, 0, 0, 0, 0])).fit(X, y)
 
 
 @pytest.mark.parametrize("positive", ["dead", "living"])

@@ -1,6 +1,7 @@
 """scikit-learn estimators."""
 
 import sys
+from ast import literal_eval
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from bridge.engines.estimators import (
     build_estimator,
     fit_estimator,
     parameters_named,
+    parameters_of,
     seeded,
     weights_keyword,
 )
@@ -53,6 +55,8 @@ class PythonAdapter:
             estimator, labels = seeded(build_estimator(spec), seed), _labels(layout)
             if spec.classes:
                 _match_class_weights(estimator, spec.classes, labels or range(table.n_classes))
+            if isinstance(layout, dict) and "fields" in layout:
+                _widen_constraints(estimator, layout["fields"])
             outcome = np.array(labels)[table.outcome] if labels else table.outcome
             try:
                 with working_folder_importable():
@@ -113,7 +117,7 @@ def _layouts(spec: Spec, inputs: Matrix) -> Iterator[bool | Layout]:
     if spec.prepares_inputs:
         estimator = build_estimator(spec)
         fields = typed_fields(spec, inputs, text=needs.selects_text_columns(estimator))
-        impute, widen = spec.missing == "impute", not needs.refers_to_columns(estimator)
+        impute, widen = spec.missing == "impute", needs.takes_more_columns(estimator)
         offers = concessions(fields, inputs, impute, widen) if spec.categories else [fields]
         tables = [{"fields": offer} for offer in offers]
     if spec.labels:
@@ -175,6 +179,25 @@ def _imputing_refused(estimator: Any, fields: list[Field], values: Floats) -> li
         {**field, "imputed": True} if position in incomplete and refuses(position) else field
         for position, field in enumerate(fields)
     ]
+
+
+def _widen_constraints(estimator: Any, fields: Sequence[Field]) -> None:
+    """Leave unconstrained the indicators that follow the inputs."""
+    added = {
+        position: len(field["levels"]) - 1
+        for position, field in enumerate(fields)
+        if field["form"] == "indicators" and len(field["levels"]) > 2
+    }
+    for name, given in parameters_of(estimator).items():
+        if name not in needs.MONOTONE_PARAMETERS or given is None or not added:
+            continue
+        signs = np.ravel(literal_eval(given)).tolist() if isinstance(given, str) else given
+        if isinstance(signs, Mapping):
+            signs = [signs.get(field["name"], 0) for field in fields]
+        if constrained := [fields[at]["name"] for at, sign in enumerate(signs) if sign and at in added]:
+            raise FitError(f"{name} constrains {constrained[0]!r}, whose categories have no order")
+        if not isinstance(given, Mapping):
+            estimator.set_params(**{name: (*signs, *[0] * sum(added.values()))})
 
 
 def _match_class_weights(estimator: Any, classes: Sequence[str], given_as: Sequence[Label]) -> None:
