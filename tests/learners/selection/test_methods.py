@@ -22,7 +22,9 @@ def answers(*learners):
 
 
 def competence_of(validation, training, inside, predicted=None):
-    record = ValidationResults(*validation[:2], CompetenceScores.of(*validation), CompetenceScores.of(*training))
+    record = ValidationResults(
+        *validation[:2], CompetenceScores.of(*validation), CompetenceScores.of(*training)
+    )
     return Competence(record, Regions.of(inside), predicted)
 
 
