@@ -109,6 +109,14 @@ def test_what_would_be_a_guess_is_refused(name, message, fitted):
         fitted(name)
 
 
+@pytest.mark.parametrize("search", ["KDTree", "LinearNNSearch -A weka.core.ManhattanDistance"])
+def test_another_search_does_not_let_one_row_change_the_next(search, clinic):
+    inputs = clinic[["age", "dose", "noise"]]
+    model = bridge.Classifier(f'k-NN(-A "weka.core.neighboursearch.{search}")').fit(inputs, clinic["two"])
+    after_outlier = inputs.iloc[[0, *range(40)]].assign(age=[500, *inputs["age"][:40]])
+    np.testing.assert_array_equal(model.predict_proba(after_outlier)[1:], model.predict_proba(inputs[:40]))
+
+
 def test_a_learner_without_row_weights_refuses_them(fitted):
     with pytest.raises(FitError, match="no row weights"):
         fitted("1-R", weighted=True)

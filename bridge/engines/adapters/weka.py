@@ -1,7 +1,7 @@
 """Weka classifiers through python-weka-wrapper3."""
 
 import logging
-from typing import Any
+from typing import Any, NamedTuple
 
 import jpype
 import numpy as np
@@ -16,9 +16,26 @@ from bridge.errors import FitError
 MARKER_SEED = 1_987_654_321
 
 
-class WekaAdapter:
-    """A model is the classifier, its training header and, if options refer to them, the inputs' positions."""
+class WekaModel(NamedTuple):
+    """A trained classifier, as Java objects that are saved in this order.
 
+    Attributes
+    ----------
+    classifier, header
+        The classifier, and the empty table that it was trained with.
+    positions
+        If options refer to attributes, each column's position in the header.
+    rows_apart
+        Whether a predicted row is kept from changing the answers for the rows after it.
+    """
+
+    classifier: Any
+    header: Any
+    positions: Any = None
+    rows_apart: bool = False
+
+
+class WekaAdapter:
     def __init__(self, classpath: list[str]) -> None:
         jvm.start(class_path=classpath, bundled=False, packages=False, logging_level=logging.ERROR)
         self._batch = jpype.JClass("clinbridge.engine.WekaBatch")
@@ -40,7 +57,7 @@ class WekaAdapter:
             weights=_takes_weights(classifier),
         )
 
-    def fit(self, spec: Spec, table: TrainingData, seed: int) -> tuple[Any, ...]:
+    def fit(self, spec: Spec, table: TrainingData, seed: int) -> WekaModel:
         classifier = self._seeded(spec, seed)
         if table.weights is not None and not _takes_weights(classifier):
             raise FitError("it takes no row weights")
@@ -53,27 +70,31 @@ class WekaAdapter:
         outcome = _integers(np.argsort(order)[table.outcome])
         weights = None if table.weights is None else _doubles(table.weights)
         classifier.buildClassifier(self._batch.table(header, _doubles(inputs.values), outcome, weights))
-        return (classifier, header, _integers(np.array(positions))) if positions else (classifier, header)
+        # The paper protocol, which never imputes, leaves Weka's flaws in place.
+        return WekaModel(classifier, header, _integers(np.array(positions)), spec.missing == "impute")
 
-    def predict(self, model: tuple[Any, ...], inputs: Matrix) -> tuple[Floats | None, Ints | None]:
-        classifier, header, *positions = model
+    def predict(self, model: WekaModel, inputs: Matrix) -> tuple[Floats | None, Ints | None]:
+        classifier, header, positions, rows_apart = model
         if positions:
-            inputs = _restored(inputs, tuple(positions[0]), header.numAttributes() - 1)
-        if _learns_while_predicting(classifier):
+            inputs = _restored(inputs, tuple(positions), header.numAttributes() - 1)
+        if _normalising_distance(classifier) is not None:
             classifier = self._classifiers.makeCopy(classifier)
-        flat = self._batch.predict(classifier, self._batch.table(header, _doubles(inputs.values), None, None))
+        rows = self._batch.table(header, _doubles(inputs.values), None, None)
+        flat = self._batch.predict(
+            classifier, rows, _normalising_distance(classifier) if rows_apart else None
+        )
         answer = np.array(flat).reshape(len(inputs.values), -1)
         by_code = np.argsort([str(header.classAttribute().value(at)) for at in range(header.numClasses())])
         codes = np.append(np.argsort(by_code), -1)  # The last is for a row that Weka left unclassified.
         return answer[:, by_code], codes[np.nan_to_num(answer[:, -1], nan=-1).astype(int)]
 
-    def dump(self, model: tuple[Any, ...]) -> bytes:
+    def dump(self, model: WekaModel) -> bytes:
         stream = jpype.JClass("java.io.ByteArrayOutputStream")()
         self._serialization.writeAll(stream, jpype.JArray(jpype.JObject)(model))
         return bytes(memoryview(stream.toByteArray()))
 
     def load(self, native: bytes) -> Any:
-        return tuple(self._serialization.readAll(jpype.JClass("java.io.ByteArrayInputStream")(native)))
+        return WekaModel(*self._serialization.readAll(jpype.JClass("java.io.ByteArrayInputStream")(native)))
 
     def discard(self, model: Any) -> None:
         pass
@@ -108,12 +129,12 @@ class WekaAdapter:
         return classifier
 
 
-def _learns_while_predicting(classifier: Any) -> bool:
-    """IBk widens its normalising ranges with every row that it is asked about."""
+def _normalising_distance(classifier: Any) -> Any:
+    """The distance whose ranges IBk widens with every row that it is asked about, if it has one."""
     if not hasattr(classifier, "getNearestNeighbourSearchAlgorithm"):
-        return False
+        return None
     distance = classifier.getNearestNeighbourSearchAlgorithm().getDistanceFunction()
-    return hasattr(distance, "getDontNormalize") and not distance.getDontNormalize()
+    return distance if hasattr(distance, "getDontNormalize") and not distance.getDontNormalize() else None
 
 
 def _takes_weights(classifier: Any) -> bool:

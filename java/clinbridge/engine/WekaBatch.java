@@ -12,6 +12,7 @@ import weka.core.Attribute;
 import weka.core.DenseInstance;
 import weka.core.Instance;
 import weka.core.Instances;
+import weka.core.NormalizableDistance;
 import weka.core.Utils;
 
 /** Moves whole tables in and out of Weka, since a call from Python for each row is slow. */
@@ -58,8 +59,14 @@ public final class WekaBatch {
     return table;
   }
 
-  /** For each row, the class distribution and then the label, which is NaN if none was given. */
-  public static double[] predict(Classifier classifier, Instances table) throws Exception {
+  /**
+   * For each row, the class distribution and then the label, which is NaN if none was given. If a
+   * distance is given, what each row does to its normalising ranges is undone before the next.
+   */
+  public static double[] predict(Classifier classifier, Instances table, NormalizableDistance kept)
+      throws Exception {
+    double[][] ranges = kept == null ? new double[0][] : kept.getRanges();
+    double[][] trained = Arrays.stream(ranges).map(double[]::clone).toArray(double[][]::new);
     boolean ownLabels =
         classifier.getClass().getMethod("classifyInstance", Instance.class).getDeclaringClass()
             != AbstractClassifier.class;
@@ -73,6 +80,9 @@ public final class WekaBatch {
       int best = Utils.maxIndex(scores);
       double likeliest = scores[best] > 0 ? best : Utils.missingValue();
       answer[at++] = ownLabels ? classifier.classifyInstance(row) : likeliest;
+      for (int j = 0; j < trained.length; j++) {
+        kept.getRanges()[j] = trained[j].clone();
+      }
     }
     return answer;
   }
