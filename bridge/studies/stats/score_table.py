@@ -65,7 +65,7 @@ def read_scores(source: Source, metric: str | None, options: DataOptions) -> Sco
         for role, names in _SYNONYMS.items()
         if (found := next(filter(None, map(table.find, names)), None))
     }
-    if "dataset" in roles and "learner" in roles and not roles["learner"].is_numeric:
+    if "dataset" in roles and "learner" in roles and ("split" in roles or not roles["learner"].is_numeric):
         return _long(table, columns, roles, _metric(table, columns, roles, metric), numbers)
     if metric:
         raise InputError(
