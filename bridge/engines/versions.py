@@ -13,7 +13,7 @@ from bridge.version import current
 
 # Raise an engine's revision when a change to its adapter, worker or preprocessing changes predictions, so
 # that stored fits are made again. A change to one learner raises that learner's own revision.
-REVISIONS: dict[Engine, int] = {"r": 1, "weka": 1, "h2o": 1, "python": 1}
+REVISIONS: dict[Engine, int] = {"r": 2, "weka": 2, "h2o": 2, "python": 1}
 PYTHON_PACKAGES = ("numpy", "scipy", "pandas", "scikit-learn")
 JVM_PACKAGES = {"weka": ("python-weka-wrapper3", "jpype1"), "h2o": ("jpype1",)}
 

@@ -4,13 +4,12 @@ import dataclasses
 import json
 import uuid
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
-from bridge.data.dataset import Dataset
 from bridge.digests import digest
-from bridge.engines.records import Engine, TrainingData
+from bridge.engines.records import Engine, Spec, TrainingData
 from bridge.learners.learner import Learner, ProtocolName
 from bridge.resampling.splits import Split
 
@@ -27,8 +26,7 @@ def rows_key(table: str, split: Split) -> str:
 
 def learner_key(
     learner: Learner,
-    protocol: ProtocolName,
-    dataset: Dataset,
+    spec: Spec,
     fingerprint: Callable[[Engine], str],
     salt: str = "",
 ) -> str:
@@ -36,20 +34,27 @@ def learner_key(
 
     A learner that is not ``reusable`` gets a new key each time, unless there is a ``salt``.
     """
-    spec = learner.spec_for(protocol, dataset.classes, dataset.inputs)
-    if isinstance(spec.options, Mapping):
-        spec = dataclasses.replace(spec, options=dict(sorted(spec.options.items())))
+    specs = [spec]
+    # A member runs under a protocol of its own, or under the one that its parent chooses.
+    for member in list(learner.walk())[1:]:
+        specs += [
+            member.spec(protocol)
+            for protocol in ([member.protocol] if member.protocol else get_args(ProtocolName))
+        ]
     return _hash(
         {
-            "spec": spec,
-            "revision": learner.revision,
-            "engine": fingerprint(learner.engine),
-            "members": [
-                learner_key(member, protocol, dataset, fingerprint, salt) for member in learner.members
-            ],
+            "specs": [_with_sorted_options(each) for each in specs],
+            "revisions": [each.revision for each in learner.walk()],
+            "engines": {engine: fingerprint(engine) for engine in sorted(learner.engines)},
             "salt": learner.salt if learner.reusable else salt or uuid.uuid4().hex,
         }
     )
+
+
+def _with_sorted_options(spec: Spec) -> Spec:
+    if isinstance(spec.options, str):
+        return spec
+    return dataclasses.replace(spec, options=dict(sorted(spec.options.items())))
 
 
 def _hash(value: object) -> str:

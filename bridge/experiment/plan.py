@@ -75,9 +75,7 @@ def plan_jobs(
             (learner, learner.spec_for(protocol, dataset.classes, dataset.inputs))
             for learner in task.learners
         ]
-        identities = [
-            learner_key(learner, protocol, dataset, engine_key, task.salt) for learner in task.learners
-        ]
+        identities = [learner_key(learner, spec, engine_key, task.salt) for learner, spec in specs]
         for split in task.splits:
             rows = rows_key(token, split)
             split_seed = derive_seed(seed, dataset.seed_name, split.scheme, split.number)
