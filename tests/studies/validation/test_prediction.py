@@ -98,3 +98,34 @@ def test_the_commands(tmp_path, monkeypatch):
     assert "own training rows" in page and table["patient_id"][1] not in page
     assert pd.read_csv("p.csv", dtype=str)["patient_id"].tolist() == ["'=1+1", *table["patient_id"][1:]]
     assert (tmp_path / "p.csv").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("threshold", [None, 0.1])
+@pytest.mark.parametrize("learner", ["LR", "MLP-py"])
+def test_the_report_scores_the_classes_of_the_table(learner, threshold, tmp_path):
+    old, new = patients(400), patients(200, seed=1)
+    rare = old[(old["outcome"] == "no") | (old.index % 4 == 0)]
+    fitted = bridge.fit(rare, "outcome", learner=learner)
+    result = bridge.predict(fitted, new, "outcome", threshold=threshold, report=tmp_path)
+    correct = (result.table["predicted"] == new["outcome"]).groupby(new["outcome"]).mean()
+    for validation in (result.validation, bridge.redraw(tmp_path)):
+        found = validation.measures.query("learner == @learner").set_index("measure")["estimate"]
+        assert [found["specificity"], found["sensitivity"]] == pytest.approx(correct.tolist())
+    unscored = bridge.predict(fitted, new.drop(columns="outcome"), threshold=threshold)
+    pd.testing.assert_frame_equal(result.table, unscored.table)
+
+
+def test_no_row_is_dropped_for_being_a_copy_or_having_no_values(model, tmp_path):
+    new = patients(40, seed=1)
+    new.loc[1] = new.loc[0]
+    new.iloc[2, 1:] = None
+    table = bridge.predict(model, new, "outcome", report=tmp_path).table
+    assert table["patient_id"].tolist() == new["patient_id"].tolist() and table["p_yes"].notna().all()
+
+
+def test_a_taken_report_folder_is_refused_by_its_own_option(model, tmp_path):
+    taken = tmp_path / "--out"
+    taken.mkdir()
+    (taken / "thesis.docx").touch()
+    with pytest.raises(InputError, match=r"--out holds other files.* with --report"):
+        bridge.predict(model, patients(seed=1), "outcome", report=taken)
