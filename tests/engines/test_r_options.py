@@ -46,6 +46,10 @@ mda <- function(y, ...) {
   m <- mda::mda(y ~ ., cbind(x, y), start.method = "lvq", ...)  # mlr's default.
   data.frame(predict(m, x, type = "posterior"))
 }
+cforest <- function(y, ...) {
+  m <- party::cforest(y ~ ., cbind(x, y), controls = party::cforest_unbiased(ntree = 9, mtry = 2), ...)
+  setNames(data.frame(do.call(rbind, party::treeresponse(m, newdata = x))), levels(y))
+}
 gbm <- function(...) {
   m <- gbm::gbm.fit(x, (two == "case") + 0, n.trees = 100, shrinkage = 0.1, verbose = FALSE, ...)
   data.frame(case = predict(m, x, 100, type = "response"))
@@ -92,6 +96,7 @@ CASES = [
     ("two", "R-GBM(var.monotone=[0, 1, -1, 0])", "gbm(var.monotone = c(1, -1, 0))"),
     ("two", "R-GBM", "gbm(w = d$weight)"),
     ("three", "rpart", "rpart(three, weights = d$weight)"),
+    ("two", "CF(ntree=9, mtry=2)", "cforest(two_, weights = d$weight)"),
     ("two", "C50", "c50(two_, weights = d$weight)"),
 ]
 
