@@ -2,8 +2,8 @@
 
 import hashlib
 import os
+import subprocess
 import tomllib
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -113,7 +113,7 @@ def load_public(name: str, *, protocol: str, r_library: Path) -> Dataset:
         frame = _read(entry, path) if path else packaged_frame(entry.package, entry.file, r_library)
         frame = frame.rename(columns=dict(zip(frame.columns, entry.columns, strict=False)))
         dataset = _as_published(entry, frame)
-    except (OSError, ValueError, KeyError, zlib.error) as error:
+    except (OSError, ValueError, KeyError, subprocess.CalledProcessError) as error:
         raise different from error
     if fingerprint(dataset) != entry.content:
         raise different

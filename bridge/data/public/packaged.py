@@ -1,37 +1,53 @@
-"""Data frames that installed packages ship, read without starting R."""
+"""Data frames that installed packages ship."""
 
-import re
-import zlib
+import os
+import subprocess
+from functools import cache
 from pathlib import Path
-from typing import Any
 
+import numpy as np
 import pandas as pd
+
+# One line for each column. Hexadecimal keeps every bit of a number.
+_PRINT_COLUMNS = r"""
+given <- commandArgs(trailingOnly = TRUE)
+found <- get(data(list = given[[2]], package = given[[1]], lib.loc = given[[3]]))
+frame <- if (is.data.frame(found)) found else found$env$data
+for (name in names(frame)) {
+  column <- frame[[name]]
+  cells <- if (is.numeric(column)) sprintf("%a", as.double(column)) else as.character(column)
+  cells[is.na(column)] <- ""
+  writeLines(paste(c(name, is.numeric(column), cells), collapse = "\t"))
+}
+"""
 
 
 def packaged_frame(package: str, name: str, r_library: Path) -> pd.DataFrame:
-    """The data frame ``name`` of an R package, or scikit-learn's breast cancer table."""
+    """The data frame or mlr task ``name`` of an R package, or scikit-learn's breast cancer table."""
     if package == "scikit-learn":
         from sklearn.datasets import load_breast_cancer
 
         return pd.DataFrame(load_breast_cancer(as_frame=True).frame)
 
-    import rdata
+    columns: dict[str, pd.Series] = {}
+    for line in _printed_by_r(package, name, r_library).splitlines():
+        title, numeric, *cells = line.split("\t")
+        if numeric == "TRUE":
+            columns[title] = pd.Series([float.fromhex(cell) if cell else np.nan for cell in cells])
+        else:
+            columns[title] = pd.Series([cell or None for cell in cells], dtype="str")
+    return pd.DataFrame(columns)
 
-    # Installed packages keep data in a lazy-load database: an index, and records compressed one by one.
-    folder = r_library / package / "data"
-    index = rdata.read_rds(folder / "Rdata.rdx")
-    database = (folder / "Rdata.rdb").read_bytes()
 
-    def record(start: int, length: int) -> bytes:
-        return zlib.decompress(database[start + 4 : start + length])
-
-    def converted(serialised: bytes) -> Any:
-        return rdata.conversion.convert(rdata.parser.parse_data(serialised, extension=".rds"))
-
-    stored = record(*index["variables"][name])
-    # An mlr task keeps its rows in an environment, which is a record of its own.
-    if environment := re.search(rb"env::\d+", stored):
-        frame = converted(record(*index["references"][environment[0].decode()]))["bindings"]["data"]
-    else:
-        frame = converted(stored)
-    return pd.DataFrame(frame).rename(columns=str).reset_index(drop=True)
+@cache
+def _printed_by_r(package: str, name: str, r_library: Path) -> str:
+    # R's own library lies in its home folder, beside its programs.
+    rscript = r_library.parent / "bin" / "Rscript"
+    return subprocess.run(
+        [rscript, "--vanilla", "--default-packages=utils", "-", package, name, r_library],
+        input=_PRINT_COLUMNS,
+        env={key: value for key, value in os.environ.items() if not key.startswith("R_")},
+        capture_output=True,
+        encoding="utf-8",
+        check=True,
+    ).stdout
