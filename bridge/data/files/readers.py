@@ -5,11 +5,14 @@ import codecs
 import gzip
 import lzma
 from collections.abc import Callable, Collection
+from os import PathLike
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
+import narwhals as nw
 import pandas as pd
 import pyarrow as pa
+from narwhals.typing import IntoDataFrame
 
 from bridge.data.files.arff import read_arff
 from bridge.data.files.delimited import read_delimited
@@ -18,6 +21,9 @@ from bridge.data.files.table import MAX_BYTES, Table, check_size
 from bridge.data.options import DataOptions
 from bridge.errors import InputError
 
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
+
 Source = Path | str | pd.DataFrame
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -25,9 +31,14 @@ LABELLED = (".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt")
 COMPRESSED: dict[str, Callable[..., IO[bytes] | Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
+def is_frame(source: object) -> "TypeIs[pd.DataFrame | IntoDataFrame]":
+    """Whether ``source`` is a table in memory: of pandas, polars, pyarrow or any library narwhals knows."""
+    return isinstance(nw.from_native(source, pass_through=True), nw.DataFrame | nw.LazyFrame)
+
+
 def name_of(source: Source) -> str:
     """A dataset's name: its file's stem."""
-    return "data" if isinstance(source, pd.DataFrame) else _uncompressed(Path(source)).stem
+    return _uncompressed(Path(source)).stem if isinstance(source, str | PathLike) else "data"
 
 
 def open_table(
@@ -45,6 +56,8 @@ def open_table(
     """
     if isinstance(source, pd.DataFrame):
         return from_frame("The data frame", source)
+    if not isinstance(source, str | PathLike):
+        return from_frame("The data frame", nw.from_native(source, eager_only=True).to_arrow().to_pandas())
     path = Path(source).expanduser()
     try:
         if path.is_dir():
