@@ -148,4 +148,6 @@ def _curve_figures(
     privacy = (
         f"Each step of a curve covers at least {FEWEST_ROWS} rows, so that no patient can be read from it."
     )
+    if assessment.n_splits > 1:
+        about += "The curves pool the splits, so the area under a ROC curve can differ from the AUC. "
     return figures, about + privacy

@@ -42,9 +42,10 @@ def finding(run: Run, assessment: Assessment) -> list[str]:
     lines = _headline(assessment, winner, labels)
     chance = assessment.no_skill
     if chance is not None and min(measure.sign * (end - chance) for end in (winner.low, winner.high)) <= 0:
-        lines.append(
+        lines.insert(
+            1,
             f"That interval does not clear the {chance:.3g} of a model with no skill, so these data do not "
-            "show that it is better than chance."
+            "show that it is better than chance.",
         )
     if assessment.failed:
         lines.append(
@@ -69,7 +70,7 @@ def _headline(assessment: Assessment, winner: Winner, labels: Mapping[str, str])
         f"{name} has the {measure.best} {measure.label}, {number(winner.estimate)}. Corrected for being "
         f"picked among {len(assessment.comparisons) + 1} learners, it is {number(winner.corrected)} "
         f"({bounds}).",
-        f"{listing(level)} cannot be told from it on these data."
+        f"{listing(level)} cannot be told from the best on these data."
         if level
         else "Every other learner that is ranked is measurably worse.",
     ]
