@@ -77,10 +77,16 @@ class Run:
 
     Attributes
     ----------
-    manifest
+    folder : Path
+        Where it is stored.
+    manifest : dict
         ``study``, ``protocol``, ``seed``, ``command``, ``finished``, ``datasets`` (checksums),
         ``seed_names``, ``learners``, ``versions``, and the study's own ``settings``.
-    fitted
+    datasets : dict of str to Outcomes
+        Each dataset's classes, outcomes and groups, by its name.
+    fits : list of Fit
+        Each with its split, its status and its predictions.
+    fitted : int
         How many fits this call made; the rest were reused.
     """
 

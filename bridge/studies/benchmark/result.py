@@ -22,20 +22,22 @@ class Benchmark:
 
     Attributes
     ----------
-    rank_by
+    run : Run
+        The stored fits, and the run folder.
+    rank_by : Measure
         The measure that the learners are ranked by.
-    scores, ranks
+    scores, ranks : DataFrame
         As in scores.csv and ranks.csv.
-    summary
+    summary : DataFrame
         A row for each learner, best first: ``label``, ``family``, ``port``, ``mean_auc``, ``mean_score``
         (of ``rank_by``), and ``overall_rank``, the mean over the schemes of its mean rank.
-    tests
+    tests : DataFrame
         A row for each scheme: the omnibus tests, and ``spearman`` with the published mean ranks.
-    claims
+    claims : DataFrame
         The paper's claims, each judged on this run and on the published ranks.
-    rankings
+    rankings : dict of str to Ranking
         For each scheme, the datasets' scores with all post-hoc tests.
-    winners
+    winners : dict of str to str
         The best learner of each family by overall rank; a tie goes to the better mean score.
     """
 

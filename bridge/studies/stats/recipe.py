@@ -27,9 +27,15 @@ class Stats:
 
     Attributes
     ----------
-    rankings
+    rankings : dict of str to Ranking
         For each scheme, the scores, ranks, Nemenyi's groups and Finner's matrix.
-    notes
+    metric : str
+        The column that was ranked by, or ``score`` for a table of datasets by learners.
+    ports : frozenset of str
+        The learners that the table marks as ports.
+    ranks, omnibus, against_control, pairs : DataFrame
+        As in ranks.csv, omnibus.csv, control.csv and pairs.csv.
+    notes : tuple of str
         The rows that were ignored, and the rules that were applied to whatever has no score.
     """
 

@@ -55,7 +55,7 @@ def read_scores(source: Source, metric: str | None, options: DataOptions) -> Sco
         indexed = source.index.name is not None or not pd.api.types.is_integer_dtype(source.index)
         if indexed and source.index.nlevels == 1 and "dataset" not in source.columns:
             source = source.rename_axis("dataset")
-    elif Path(source, "scores.csv").is_file():
+    elif isinstance(source, str | Path) and Path(source, "scores.csv").is_file():
         source = Path(source, "scores.csv")
     table = open_table(source, options)
     columns = columns_of(table, options)

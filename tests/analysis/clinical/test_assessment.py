@@ -1,10 +1,15 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from bridge.analysis.clinical.assessment import assess
+from bridge.analysis.measures.catalogue import MEASURES
 from bridge.engines.records import Prediction
-from bridge.experiment.run import Result
+from bridge.experiment.run import Fit, Result
+from bridge.resampling.splits import splits_of
 from tests.analysis.predictions import fits_of, folds, noisy
 
 OUTCOMES, STRONG = noisy(300, signal=1.5)
@@ -34,3 +39,33 @@ def test_rows_that_a_learner_lost_are_counted():
     fits[0] = replace(fits[0], result=Result("ok", test=nothing))
     found = assess(OUTCOMES, fits, 1)
     assert (found.untested, found.left_out, found.winner.learner) == ({"strong": 30}, 1, "strong")
+
+
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=40)
+@given(
+    st.lists(st.integers(1, 9), min_size=2, max_size=5),
+    st.sampled_from([2, 3]),
+    st.sampled_from(MEASURES),
+    st.integers(0, 99),
+)
+def test_tiny_folds_and_learners_that_answer_little_give_no_figure_out_of_range(
+    sizes, classes, measure, seed
+):
+    outcomes, scores = noisy(sum(sizes) + 12, classes, seed=seed, digits=0)
+    splits = splits_of("folds", np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1]), len(scores))
+    learners = {
+        "a": scores,
+        "labels": np.eye(classes)[scores.argmax(axis=1)],
+        "flat": 0 * scores + 1 / classes,
+    }
+    nothing = Result("ok", test=Prediction(np.arange(0), np.empty((0, classes)), np.arange(0)))
+    fits = fits_of(learners, splits) + [Fit("toy", split, "silent", nothing) for split in splits]
+    found = assess(outcomes, fits, 1, rank_by=measure)
+    rows = found.measures.dropna()
+    assert (rows["low"] <= rows["estimate"] + 1e-9).all() and (rows["estimate"] <= rows["high"] + 1e-9).all()
+    assert np.isfinite(rows[["low", "high"]]).all(axis=None) and "silent" not in set(rows["learner"])
+    assert found.comparisons["p"].between(0, 1).all()
+    assert (
+        found.winner is None or found.winner.low - 1e-9 <= found.winner.corrected <= found.winner.high + 1e-9
+    )
