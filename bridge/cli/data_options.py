@@ -49,6 +49,12 @@ def _data_options(
     folds_from: Annotated[
         str | None, typer.Option(metavar="COL", help="Take each row's test fold from this column.")
     ] = None,
+    holdout: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COL[=VALUE]", help="Test once, on the rows with this value. [default value: test]"
+        ),
+    ] = None,
     sheet: Annotated[
         str | None, typer.Option(metavar="NAME", help="A workbook's sheet, by name or by number from 1.")
     ] = None,
@@ -68,6 +74,7 @@ def _data_options(
         missing=_declarations(missing),
         group=group,
         folds_from=folds_from,
+        holdout=holdout,
         sheet=sheet,
         decimal=decimal,
         encoding=encoding,

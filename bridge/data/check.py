@@ -1,8 +1,10 @@
 """The account of how a file was read. It is shared with reports, so it holds no input's values."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+
+from pydantic import TypeAdapter
 
 from bridge.prose import counted
 
@@ -17,22 +19,38 @@ class ColumnCheck:
     Attributes
     ----------
     role
-        ``input``, ``outcome``, ``group``, ``folds`` or ``left out``.
+        ``input``, ``outcome``, ``group``, ``folds``, ``holdout``, ``left out`` or ``in question``.
     read_as
         What it was read as, or why it was left out, in a few words.
     missing
         The number of missing values, for an input.
+    type
+        ``number``, ``category``, ``id``, ``date``, ``text`` or ``empty``. Blank in runs of format 1.
     """
 
     name: str
     role: str
     read_as: str
     missing: int | None = None
+    type: str = ""
 
 
 @dataclass(frozen=True)
 class Check:
-    """What was read: ``rows`` counts those used, and ``classes`` the rows of each class."""
+    """How a table was read.
+
+    Attributes
+    ----------
+    rows, classes, groups
+        The number of rows used, of each class's rows, and of groups if any has several rows.
+    notes
+        What was decided, or is worth knowing.
+    questions
+        What must be settled before any fit, each with the option that settles it. They may quote cells,
+        and a check that has any is never stored.
+    encoding
+        That in which a text file was read.
+    """
 
     dataset: str
     rows: int
@@ -41,25 +59,29 @@ class Check:
     groups: int | None
     columns: tuple[ColumnCheck, ...]
     notes: tuple[str, ...]
+    questions: tuple[str, ...] = ()
+    encoding: str | None = None
 
     @property
     def summary(self) -> str:
         """The table's size and classes in one line."""
         inputs = sum(column.role == "input" for column in self.columns)
         groups = f" in {counted(self.groups, 'group')}" if self.groups else ""
-        classes = ", ".join(
-            f"{name} {rows:,}{' (positive)' * (name == self.positive)}" for name, rows in self.classes.items()
-        )
-        return f"{counted(self.rows, 'row')}{groups}, {counted(inputs, 'input')}. Classes: {classes}."
+        classes = "Classes: " + ", ".join(f"{name} {rows:,}" for name, rows in self.classes.items())
+        if self.positive is not None:
+            events = self.classes[self.positive]
+            classes = f"{counted(events, 'event')} ({100 * events / self.rows:.1f} %), with the class {self.positive}"
+        encoding = f" Encoding: {self.encoding}." if self.encoding else ""
+        return f"{counted(self.rows, 'row')}{groups}, {counted(inputs, 'input')}. {classes}.{encoding}"
 
     def to_json(self) -> dict[str, Any]:
         """Plain data for ``json.dumps``."""
-        return asdict(self)
+        data: dict[str, Any] = TypeAdapter(Check).dump_python(self, mode="json")
+        return data
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Check":
-        columns = tuple(ColumnCheck(**column) for column in data["columns"])
-        return cls(**{**data, "columns": columns, "notes": tuple(data["notes"])})
+        return TypeAdapter(Check).validate_python(data)
 
 
 def render_check(check: Check, most: int = 60) -> "RenderableType":
@@ -81,7 +103,7 @@ def render_check(check: Check, most: int = 60) -> "RenderableType":
     table.columns[0].overflow, table.columns[3].justify = "fold", "right"
     for column in shown:
         missing = f"{column.missing:,}" if column.missing else ""
-        style = {"input": "", "left out": "yellow"}.get(column.role, "bold")
+        style = {"input": "", "left out": "yellow", "in question": "red"}.get(column.role, "bold")
         table.add_row(plain(column.name), column.role, plain(column.read_as), missing, style=style)
     if hidden := len(check.columns) - len(shown):
         table.add_row(f"{hidden:,} more", "input", "numbers", "")

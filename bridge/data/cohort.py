@@ -1,28 +1,33 @@
 """From a user's file to a checked ``Dataset``."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from bridge.data.check import Check, ColumnCheck, render_check
-from bridge.data.checks.grouping import find_groups, named_group, read_folds, with_duplicates
-from bridge.data.checks.kinds import Kind, kind_of
-from bridge.data.checks.leaks import GIVES_AWAY, REMARKABLE, single_input_scores
+from bridge.data.checks.grouping import Grouping, grouped_by, patient_column, with_duplicates
+from bridge.data.checks.inputs import check_inputs
+from bridge.data.checks.kinds import Kind, kind_of, require_clear_zeros
+from bridge.data.checks.oversampling import oversampling
+from bridge.data.checks.partitions import read_partition
+from bridge.data.checks.profile import Profile
+from bridge.data.checks.records import join_records
 from bridge.data.columns.column import Column, columns_of, parse_in_parallel
-from bridge.data.columns.inputs import Input, kind_when_kept, read_input
+from bridge.data.columns.inputs import Input, categorical_input, notation_of, numeric_inputs
 from bridge.data.columns.numbers import Numbers
 from bridge.data.columns.outcome import find_classes, rows_with_outcome
 from bridge.data.columns.plain import read_table
 from bridge.data.dataset import Dataset
 from bridge.data.files.readers import Source, name_of, open_table
-from bridge.data.files.table import Table
+from bridge.data.findings import Findings, Question, stop_on
+from bridge.data.named import NamedColumns
 from bridge.data.options import DataOptions
 from bridge.data.prediction import NewRows, load_for_prediction
 from bridge.data.schema import Schema
 from bridge.errors import InputError
-from bridge.prose import counted, listed
+from bridge.prose import counted
 
 __all__ = [
     "Check",
@@ -30,14 +35,19 @@ __all__ = [
     "DataOptions",
     "NewRows",
     "Schema",
+    "check",
     "load_cohort",
     "load_for_prediction",
     "read_table",
     "render_check",
 ]
 
-FOLDS = 10
-_USABLE = (Kind.NUMBERS, Kind.CATEGORIES)
+_ROLE_CONTENTS = {
+    "outcome": "classes",
+    "group": "group names",
+    "folds": "test folds",
+    "holdout": "training and test rows",
+}
 
 
 @dataclass(frozen=True)
@@ -49,171 +59,213 @@ class Cohort:
     schema: Schema
 
 
-@dataclass(frozen=True)
-class _Named:
-    """The options' columns, under the names that they have in the file."""
-
-    target: str
-    roles: Mapping[str, str]
-    drop: Collection[str]
-    keep: Collection[str]
-    categorical: Collection[str]
-
-
 def load_cohort(source: Source, options: DataOptions, name: str | None = None) -> Cohort:
-    """Read and check a file or data frame. What would make the results wrong raises ``InputError``."""
+    """Read and check a table.
+
+    Parameters
+    ----------
+    source : path or data frame
+        A table with a header and a row for each case.
+    options : DataOptions
+        How to read it. ``target`` is required.
+    name : str, optional
+        The dataset's name. By default, the file's.
+
+    Returns
+    -------
+    Cohort
+
+    Raises
+    ------
+    InputError
+        If the table cannot be read, or raises questions. The message asks all of them.
+    """
+    cohort, described = _read(source, options, name)
+    stop_on(cohort.check.questions, described)
+    return cohort
+
+
+def check(source: Source, options: DataOptions, name: str | None = None) -> Check:
+    """As ``load_cohort``, but give only the account of the table, with its questions in ``questions``."""
+    return _read(source, options, name)[0].check
+
+
+def _read(source: Source, options: DataOptions, name: str | None) -> tuple[Cohort, str]:
     if options.target is None:
         raise InputError("Name the outcome column with --target.")
     table = open_table(source, options, [options.target])
-    named = _resolve(table, options, options.target)
+    named, findings = NamedColumns.of(table, options), Findings(list(table.notes))
+    target = named.roles["outcome"]
     columns = columns_of(table, options)
-    rows = rows_with_outcome(columns[named.target])
-    columns = {key: column.take(rows) for key, column in columns.items()}
-    target, outcome = find_classes(columns[named.target], options.positive)
-
-    others = [column for key, column in columns.items() if key not in named.roles]
-    parse_in_parallel(others)
-    kinds = {column.name: kind_of(column) for column in others}
-    inputs = _read_inputs(table, others, kinds, named, options.decimal)
-    frame = pd.DataFrame({key: read.values for key, read in inputs.items()}, copy=False)
-
-    # An ID that the user calls a category, and so an input, is not a patient's.
-    grouping = find_groups(
-        columns, {key: kinds[key] for key in kinds if key not in named.categorical}, options
-    )
-    folds = (
-        read_folds(columns[table.require(options.folds_from, "")], grouping) if options.folds_from else None
-    )
-    grouping = with_duplicates(grouping, frame, outcome, join=folds is None and options.group is None)
-    given = {} if folds is None else {"folds": pd.Series(folds, name=options.folds_from, dtype="category")}
-    dataset = Dataset(
-        name or name_of(source), frame, outcome, target.levels or (), rows, grouping.codes, given
-    )
-
-    notes = list(table.notes)
+    parse_in_parallel(list(columns.values()))
+    rows = rows_with_outcome(columns[target])
     if unused := len(table) - len(rows):
-        notes.append(f"Left out {counted(unused, 'row')} with no outcome.")
-    notes += [*grouping.notes, *_size_notes(dataset), *_leak_notes(table, dataset, named.keep)]
-    notes += [note for read in inputs.values() for note in read.notes]
-    roles = {**({grouping.column: "group"} if grouping.column else {}), **named.roles}
-    check = Check(
-        dataset.name,
-        len(rows),
-        dict(zip(dataset.classes, np.bincount(outcome).tolist(), strict=True)),
-        dataset.classes[1] if len(dataset.classes) == 2 else None,
-        None if grouping.codes is None else int(grouping.codes.max()) + 1,
-        tuple(_account(key, inputs.get(key), roles.get(key), kinds.get(key), named) for key in columns),
-        tuple(notes),
-    )
-    ids = [key for key in columns if kinds.get(key) in (Kind.PATIENT_ID, Kind.ID) or key == grouping.column]
-    fields = tuple(read.field for read in inputs.values())
-    return Cohort(dataset, check, Schema(fields, target, tuple(ids), grouping.column))
+        findings.notes.append(f"Left out {counted(unused, 'row')} with no outcome.")
+    columns, record = join_records(columns, rows, named.roles.get("group"), {target, *named.drop}, findings)
+    columns = {key: column.take(rows) for key, column in columns.items()}
+    outcome_field, outcome = find_classes(columns[target], options.positive, target in named.keep, findings)
+    classes = outcome_field.levels or ()
 
-
-def _resolve(table: Table, options: DataOptions, target: str) -> _Named:
-    def columns(option: str, names: Sequence[str | None]) -> list[str]:
-        return [table.require(name, option) for name in names if name is not None]
-
-    by_option = {
-        "--target": columns("--target", [target]),
-        "--group": columns("--group", [named_group(table, options)]),
-        "--folds-from": columns("--folds-from", [options.folds_from]),
-        "--drop": columns("--drop", options.drop),
-        "--keep": columns("--keep", options.keep),
-        "--categorical": columns("--categorical", options.categorical),
+    # A column that only divides the rows, or that the user drops, is read too: it shows whose rows they are.
+    kinds = {
+        key: _kind(column, named, findings)
+        for key, column in columns.items()
+        if key not in named.roles.values()
     }
-    clashes = [("--target", other) for other in ("--group", "--folds-from", "--drop")]
-    for first, second in (*clashes, ("--drop", "--keep")):
-        if both := set(by_option[first]) & set(by_option[second]):
-            raise InputError(f"{listed(both)} is named in both {first} and {second}. Take it out of one.")
-    roles = {"--group": "group", "--folds-from": "folds", "--target": "outcome"}
-    return _Named(
-        by_option["--target"][0],
-        {name: role for option, role in roles.items() for name in by_option[option]},
-        set(by_option["--drop"]),
-        set(by_option["--keep"]),
-        set(by_option["--categorical"]),
+    readable = _read_inputs(columns, kinds, named, options.decimal, findings)
+    profile = Profile.of(
+        pd.DataFrame({key: read.values for key, read in readable.items()}, copy=False), outcome
     )
-
-
-def _read_inputs(
-    table: Table, columns: Sequence[Column], kinds: Mapping[str, Kind], named: _Named, decimal: str | None
-) -> dict[str, Input]:
-    used = {}
-    for column in columns:
-        kind = kinds[column.name]
-        if column.name in named.drop or kind is Kind.EMPTY:
-            continue
-        if column.name in named.categorical:
-            kind = Kind.CATEGORIES
-        elif column.name in named.keep:
-            kind = kind_when_kept(column, kind)
-        if kind in _USABLE:
-            used[column] = kind
-    if not used:
+    grouping, profile = _group(columns, kinds, named, profile, findings)
+    inputs = {
+        key: read for key, read in readable.items() if read.field.source not in (*named.drop, grouping.column)
+    }
+    if not inputs and not findings.questions:
         raise InputError(
             f"{table.source} has no inputs: besides the outcome, its columns are dropped, empty, IDs, dates "
             "or free text. Name those to use in --keep."
         )
-    numbers = Numbers([column for column, kind in used.items() if kind is Kind.NUMBERS], decimal)
-    inputs, problems = {}, []
-    for column, kind in used.items():
-        try:
-            inputs[column.name] = read_input(column, kind, numbers)
-        except InputError as problem:
-            problems.append(str(problem))
-    if problems:
-        more = [f"{counted(len(problems) - 5, 'more column')} cannot be read."] * (len(problems) > 5)
-        raise InputError("\n".join(problems[:5] + more))
-    return inputs
 
-
-def _size_notes(dataset: Dataset) -> Iterator[str]:
-    units, noun = (
-        (np.arange(len(dataset.outcome)), "row") if dataset.groups is None else (dataset.groups, "group")
+    roles: dict[str, pd.Series] = {}
+    for role in {"folds", "holdout"} & named.roles.keys():
+        with findings.collecting():
+            roles |= read_partition(role, columns[named.roles[role]], named.test_value, grouping, findings)
+    tested = np.asarray(roles["holdout"] == "test") if "holdout" in roles else np.ones(len(rows), dtype=bool)
+    if not named.ungrouped and (question := oversampling(profile, classes, tested)):
+        findings.questions.append(question)
+    identified = grouping.column is not None or Kind.PATIENT_ID in kinds.values()
+    grouping = with_duplicates(
+        grouping, profile, findings, join=not roles and options.group is None, near=not identified
     )
-    for code, name in enumerate(dataset.classes):
-        cases = np.count_nonzero(np.bincount(units[dataset.outcome == code]))
-        if cases < FOLDS and not dataset.roles:
-            yield (
-                f"The class {name!r} has only {counted(cases, noun)}: too few for {FOLDS} folds. "
-                "To compare learners, use --schemes 5x2cv and expect wide intervals."
-            )
-    if constant := [name for name, column in dataset.inputs.items() if _is_constant(column)]:
-        yield f"No learner can use a column with a single value: {listed(constant)}."
+    findings.notes += [note for read in inputs.values() for note in read.notes]
+    check_inputs(inputs, profile, named.keep, findings)
+
+    frame = pd.DataFrame({key: read.values for key, read in inputs.items()}, copy=False)
+    dataset = Dataset(name or name_of(source), frame, outcome, classes, rows, grouping.codes, roles)
+    findings.notes += _small_classes(dataset)
+    role_of = {grouping.column: "group"} if grouping.column else {}
+    role_of |= {column: role for role, column in named.roles.items()}
+    role_of |= {str(column.name): role for role, column in roles.items()}
+    account = Check(
+        dataset=dataset.name,
+        rows=len(rows),
+        classes=dict(zip(classes, np.bincount(outcome).tolist(), strict=True)),
+        positive=classes[1] if len(classes) == 2 else None,
+        groups=None if grouping.codes is None else int(grouping.codes.max()) + 1,
+        columns=_accounts(columns, inputs, role_of, kinds, named.drop),
+        notes=tuple(findings.notes),
+        questions=tuple(dict.fromkeys(findings.questions)),
+        encoding=table.encoding,
+    )
+    schema = Schema(
+        columns=tuple(read.stored_field for read in inputs.values()),
+        outcome=outcome_field,
+        ids=tuple(key for key in columns if key == grouping.column or (key in kinds and kinds[key].is_id)),
+        group=grouping.column,
+        record=record,
+        encoding=options.encoding,
+    )
+    return Cohort(dataset, account, schema), table.source
 
 
-def _is_constant(column: pd.Series) -> bool:
-    return column.iloc[:100].nunique() < 2 and column.nunique() < 2
-
-
-def _leak_notes(table: Table, dataset: Dataset, keep: Collection[str]) -> list[str]:
-    scores = dict(zip(dataset.inputs, single_input_scores(dataset.inputs, dataset.outcome), strict=True))
-    if leaks := [name for name, score in scores.items() if score >= GIVES_AWAY and name not in keep]:
-        best = max(scores[name] for name in leaks)
+def _kind(column: Column, named: NamedColumns, findings: Findings) -> Kind:
+    kind = kind_of(column)
+    if kind is Kind.EMPTY or column.name in named.drop:
+        return kind
+    if column.name in named.categorical:
+        return Kind.CATEGORIES
+    if column.name not in named.keep:
+        if kind in (Kind.CATEGORIES, Kind.MANY):
+            with findings.collecting():
+                require_clear_zeros(column)
+        return kind
+    if kind is Kind.DATE and column.plain is None:
         raise InputError(
-            f"{table.source}: the outcome is given away by {listed(leaks, 30)}. Alone, by its values or by "
-            f"its empty cells, such a column reaches a balanced accuracy of {best:.0%}. If it is recorded "
-            "with or after the outcome, name it in --drop. If it is known beforehand, name it in --keep."
+            f"{column} holds dates, which no learner takes. Turn them into a number, such as an age or the "
+            "days since admission, or take the column out of --keep."
         )
-    notes = []
-    if kept := [name for name, score in scores.items() if score >= GIVES_AWAY]:
-        notes.append(f"Used because of --keep, though it gives away the outcome: {listed(kept, 30)}.")
-    if strong := [name for name, score in scores.items() if REMARKABLE <= score < GIVES_AWAY]:
-        notes.append(
-            f"Very strong even alone (balanced accuracy of {REMARKABLE:.0%} or more): {listed(strong)}. "
-            "Make sure that this is known before the outcome is."
-        )
-    return notes
+    try:
+        require_clear_zeros(column)
+    except Question:
+        return Kind.NUMBERS
+    return kind if kind.is_input else Kind.NUMBERS if notation_of(column) else Kind.CATEGORIES
 
 
-def _account(
-    name: str, read: Input | None, role: str | None, kind: Kind | None, named: _Named
-) -> ColumnCheck:
-    if read:
-        return ColumnCheck(name, "input", read.read_as, int(pd.isna(read.values).sum()))
-    if role:
-        return ColumnCheck(
-            name, role, {"outcome": "classes", "group": "group names", "folds": "test folds"}[role]
+def _read_inputs(
+    columns: Mapping[str, Column],
+    kinds: Mapping[str, Kind],
+    named: NamedColumns,
+    decimal: str | None,
+    findings: Findings,
+) -> dict[str, Input]:
+    """Every column that can be an input. Only those that are not dropped raise questions."""
+    numbers = Numbers(
+        [columns[key] for key, kind in kinds.items() if kind is Kind.NUMBERS and key not in named.drop],
+        decimal,
+    )
+    inputs = []
+    for key, kind in kinds.items():
+        with (Findings() if key in named.drop else findings).collecting():
+            if kind is Kind.NUMBERS:
+                inputs += numeric_inputs(columns[key], numbers, columns)
+            elif kind is Kind.CATEGORIES:
+                inputs.append(categorical_input(columns[key]))
+    return {read.field.name: read for read in inputs}
+
+
+def _group(
+    columns: Mapping[str, Column],
+    kinds: Mapping[str, Kind],
+    named: NamedColumns,
+    profile: Profile,
+    findings: Findings,
+) -> tuple[Grouping, Profile]:
+    """The groups that the user names, or else those of a column that ties rows together, even a dropped one."""
+    if column := named.roles.get("group"):
+        return grouped_by(columns[column], findings, "are never split across folds."), profile
+    candidates = {key: kind for key, kind in kinds.items() if key not in (*named.keep, *named.categorical)}
+    if named.ungrouped or not (column := patient_column(columns, candidates, profile, findings)):
+        return Grouping(), profile
+    consequence = "are never split across folds. Use --group to choose another column, or --group none."
+    return grouped_by(columns[column], findings, consequence), profile.without(column)
+
+
+def _small_classes(dataset: Dataset) -> list[str]:
+    units = np.arange(len(dataset.outcome)) if dataset.groups is None else dataset.groups
+    cases = [
+        np.count_nonzero(np.bincount(units[dataset.outcome == code])) for code in range(len(dataset.classes))
+    ]
+    return [
+        f"The class {name!r} has only {counted(count, 'row' if dataset.groups is None else 'group')}. "
+        "Expect wide intervals."
+        for name, count in zip(dataset.classes, cases, strict=True)
+        if count < 10
+    ]
+
+
+def _accounts(
+    columns: Collection[str],
+    inputs: Mapping[str, Input],
+    role_of: Mapping[str, str],
+    kinds: Mapping[str, Kind],
+    dropped: Collection[str],
+) -> tuple[ColumnCheck, ...]:
+    accounts: dict[str, list[ColumnCheck]] = {name: [] for name in columns}
+    for name, read in inputs.items():
+        of_type = "category" if read.field.levels else "number"
+        accounts[read.field.source].append(
+            ColumnCheck(name, "input", read.read_as, len(read.numbers) - len(read.ordered), of_type)
         )
-    return ColumnCheck(name, "left out", "named in --drop" if name in named.drop or not kind else kind.value)
+    for name in (name for name in columns if not accounts[name]):
+        if role := role_of.get(name):
+            account = ColumnCheck(
+                name, role, _ROLE_CONTENTS[role], type="id" if role == "group" else "category"
+            )
+        elif name in dropped:
+            account = ColumnCheck(name, "left out", "named in --drop", type=kinds[name].type)
+        elif kinds[name].is_input:
+            account = ColumnCheck(name, "in question", kinds[name].value, type=kinds[name].type)
+        else:
+            account = ColumnCheck(name, "left out", kinds[name].value, type=kinds[name].type)
+        accounts[name].append(account)
+    return tuple(account for parts in accounts.values() for account in parts)

@@ -71,9 +71,13 @@ def as_numbers(inputs: pd.DataFrame) -> Floats:
     """The inputs as one float array: a category is its level's position, and missing is NaN."""
     values = np.empty(inputs.shape)
     for position, (_, column) in enumerate(inputs.items()):
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            codes = column.cat.codes.to_numpy()
-            values[:, position] = np.where(codes < 0, np.nan, codes)
-        else:
-            values[:, position] = column.to_numpy(dtype=float, na_value=np.nan)
+        values[:, position] = numbers_of(column)
     return values
+
+
+def numbers_of(column: pd.Series) -> Floats:
+    """One column of ``as_numbers``."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes = column.cat.codes.to_numpy()
+        return np.where(codes < 0, np.nan, codes)
+    return column.to_numpy(dtype=float, na_value=np.nan)

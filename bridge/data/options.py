@@ -6,6 +6,9 @@ from typing import Any
 
 from bridge.errors import InputError
 
+# The options that name one column, with the role that they give it.
+ROLE_OPTIONS = {"target": "outcome", "group": "group", "folds_from": "folds", "holdout": "holdout"}
+
 
 @dataclass(frozen=True)
 class DataOptions:

@@ -1,24 +1,37 @@
-"""Read a new file in the way that a model's training file was read."""
+"""Read a new file by a model's schema.
 
+A row's values follow from its own cells and the schema. The other rows can only stop the whole file.
+"""
+
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from bridge.arrays import Floats, Ints
-from bridge.data.checks.grouping import find_groups
+from bridge.data.checks.grouping import Grouping, grouped_by, patient_column
 from bridge.data.checks.kinds import Kind, kind_of
+from bridge.data.checks.outliers import code_question, far_from_training, new_codes, other_unit_question
+from bridge.data.checks.profile import Profile
+from bridge.data.checks.records import filled_from_record
 from bridge.data.columns.column import Column, columns_of, parse_in_parallel
-from bridge.data.columns.inputs import code_notes
-from bridge.data.columns.levels import as_categories, match_levels
-from bridge.data.columns.numbers import Numbers
+from bridge.data.columns.inputs import level_positions
+from bridge.data.columns.levels import as_categories
+from bridge.data.columns.numbers import cells_in_doubt, doubt_of_mark, marks_shown, read_field, readings_of
 from bridge.data.columns.outcome import rows_with_outcome
 from bridge.data.dataset import Dataset
 from bridge.data.files.readers import Source, name_of, open_table
+from bridge.data.files.table import Table
+from bridge.data.findings import Findings, Question, option, stop_on
+from bridge.data.named import NamedColumns
 from bridge.data.options import DataOptions
 from bridge.data.schema import Field, Schema
 from bridge.errors import InputError
 from bridge.prose import counted, listed
+
+# In fewer rows, categories that are all new may be a few unusual patients.
+MANY_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -46,97 +59,174 @@ class NewRows:
 
 
 def load_for_prediction(source: Source, schema: Schema, options: DataOptions | None = None) -> NewRows:
-    """Read the schema's columns from a file or data frame, matching them by name."""
-    options = options or DataOptions()
-    table = open_table(source, options, [field.name for field in schema.columns])
-    found = {field.name: table.find(field.name) for field in schema.columns}
-    if absent := [name for name, column in found.items() if column is None]:
-        raise InputError(
-            f"{table.source} lacks {counted(len(absent), 'column')} that the model needs: "
-            f"{listed(absent, 30)}. Add or rename them; a column may be empty."
-        )
-    fields = {found[field.name] or "": field for field in schema.columns}
-    if len(fields) < len(found):
-        raise InputError(f"{table.source} must spell the model's columns exactly: some differ only in case.")
-    target = table.require(options.target, "--target") if options.target is not None else None
-    known = {name: field.missing for name, field in fields.items()}
-    columns = columns_of(table, options, known | ({target: schema.outcome.missing} if target else {}))
+    """Read the schema's columns from a file or data frame, matching them by name.
 
-    numeric = [columns[name] for name, field in fields.items() if field.levels is None]
-    parse_in_parallel(numeric)
-    numbers, notes = Numbers(numeric, options.decimal), list(table.notes)
-    typed = {field.name: _conform(columns[name], field, numbers, notes) for name, field in fields.items()}
+    Raises ``InputError`` with every question that the file raises. ``keep`` accepts a column as it is.
+    """
+    options = options or DataOptions()
+    sources = list(dict.fromkeys(field.source for field in schema.columns))
+    table = open_table(source, options, sources, predicting=True, usual_encoding=schema.encoding)
+    found, named = _find(table, sources), NamedColumns.of(table, options)
+    findings, columns = Findings(list(table.notes)), columns_of(table, options)
+    target = named.roles.get("outcome")
+    fields = [(found[field.source], field) for field in schema.columns]
+    for name, field in [*fields, *([(target, schema.outcome)] if target else [])]:
+        missing = tuple(dict.fromkeys((*columns[name].missing, *field.missing)))
+        columns[name] = replace(
+            columns[name], missing=missing, levels=(*(field.levels or ()), *field.aliases)
+        )
+    if schema.record and (record := table.find(schema.record)):
+        _join(columns, found.values(), record, findings)
+
+    numeric = [(columns[name], field) for name, field in fields if field.levels is None]
+    parse_in_parallel([column for column, _ in numeric])
+    marks = _Marks(numeric, options.decimal)
+    typed: dict[str, Floats | pd.Categorical] = {}
+    for name, field in fields:
+        column, accepted = columns[name], name in named.keep
+        with findings.collecting():
+            if field.levels is None:
+                typed[field.name] = _numbers(column, marks.settled(column, field), accepted, findings)
+            else:
+                typed[field.name] = _categories(column, field, accepted, findings)
+            if pd.isna(typed[field.name]).all():
+                findings.notes.append(f"{column.name!r} has no usable value in any row.")
     inputs = pd.DataFrame(typed, copy=False)
 
-    kinds = {name: kind_of(column) for name, column in columns.items() if name not in (*fields, target)}
+    kinds = {
+        name: kind_of(column) for name, column in columns.items() if name not in (*found.values(), target)
+    }
     # An ID is known by the schema even where too few rows show it to be one.
-    for name in map(table.find, schema.ids):
-        if name in kinds and kinds[name] is not Kind.PATIENT_ID:
-            kinds[name] = Kind.ID
-    kept = [table.require(name, "--keep") for name in options.keep]
-    carried = [name for name in columns if name in kept or kinds.get(name) in (Kind.PATIENT_ID, Kind.ID)]
-    ids = pd.DataFrame({name: columns[name].as_written() for name in carried}, index=inputs.index)
+    kinds |= {
+        name: Kind.ID for name in map(table.find, schema.ids) if name in kinds and not kinds[name].is_id
+    }
+    carried = [name for name in columns if name in named.keep or (name in kinds and kinds[name].is_id)]
+    ids = pd.DataFrame(
+        {name: columns[name].as_written() for name in carried}, index=pd.RangeIndex(len(table))
+    )
 
     dataset = None
     if target:
         rows = rows_with_outcome(columns[target])
-        columns = {name: column.take(rows) for name, column in columns.items()}
-        if options.group is None and schema.group and table.find(schema.group):
-            options = replace(options, group=schema.group)
-        grouping = find_groups(columns, kinds, options)
         if unused := len(table) - len(rows):
-            notes.append(f"Predicted but did not score {counted(unused, 'row')} with no outcome.")
-        if grouping.column:
-            notes.append(f"Rows with the same {grouping.column!r} count as one group.")
-        outcome = _outcome(columns[target], schema.outcome)
-        scored = inputs.iloc[rows].reset_index(drop=True)
-        dataset = Dataset(name_of(source), scored, outcome, schema.classes, rows, grouping.codes)
-    return NewRows(name_of(source), inputs, ids, tuple(notes), dataset)
-
-
-def _positions(column: Column, field: Field) -> Ints:
-    """Each distinct cell's level. A label outranks its code, which another study may use otherwise."""
-    levels, cells = field.levels or (), list(column.distinct)
-    by_code = match_levels(cells, levels, field.aliases)
-    if not column.labels:
-        return by_code
-    by_label = match_levels([column.labels.get(cell, cell) for cell in cells], levels, field.aliases)
-    return by_label if (by_label >= 0).any() or not all(level.isdigit() for level in levels) else by_code
-
-
-def _conform(column: Column, field: Field, numbers: Numbers, notes: list[str]) -> Floats | pd.Categorical:
-    values: Floats | pd.Categorical
-    if field.levels is None:
-        values = numbers.as_input(column)
-        unit = "" if values is column.plain else column.readings.unit
-        if unit != field.unit and not np.isnan(values).all():
-            hint = " A workbook's cell formatted as 52% holds 0.52, with no unit."
-            raise InputError(
-                f"{column} has {_unit(unit)}, but had {_unit(field.unit)} in training, so its scale may "
-                f"differ. Write it as in the training file.{hint if '%' in (unit, field.unit) else ''}"
+            findings.notes.append(f"Predicted but did not score {counted(unused, 'row')} with no outcome.")
+        columns = {name: column.take(rows) for name, column in columns.items()}
+        with findings.collecting():
+            outcome, scored = (
+                _outcome(columns[target], schema.outcome),
+                inputs.iloc[rows].reset_index(drop=True) if typed else inputs,
             )
-        notes += code_notes(column.name, values)
-    else:
-        positions = _positions(column, field)
-        values = as_categories(column, field.levels, positions)
-        if unseen := column.counts[positions < 0].sum():
-            notes.append(
-                f"{column.name!r} has a category not seen in training in {counted(unseen, 'row')}; "
-                "it counts as missing."
+            group = named.roles.get("group") or (schema.group and table.find(schema.group))
+            if not (group or named.ungrouped or findings.questions):
+                candidates = {
+                    name: kind for name, kind in kinds.items() if kind.is_id or name not in named.keep
+                }
+                group = patient_column(columns, candidates, Profile.of(scored, outcome), findings)
+            grouping = (
+                Grouping()
+                if named.ungrouped or not group
+                else grouped_by(columns[group], findings, "count as one group.")
             )
-    if pd.isna(values).all():
-        notes.append(f"{column.name!r} has no usable value in any row.")
+            dataset = Dataset(name_of(source), scored, outcome, schema.classes, rows, grouping.codes)
+    stop_on(list(dict.fromkeys(findings.questions)), table.source)
+    return NewRows(name_of(source), inputs, ids, tuple(dict.fromkeys(findings.notes)), dataset)
+
+
+class _Marks:
+    """Applies the training file's decimal marks, unless the user gives one or this file speaks against them."""
+
+    def __init__(self, numeric: Collection[tuple[Column, Field]], given: str | None) -> None:
+        self._numeric, self._given = numeric, given
+
+    def settled(self, column: Column, field: Field) -> Field:
+        if self._given:
+            return replace(field, decimal="," if self._given == "," else ".")
+        if (doubtful := cells_in_doubt(column, field)) is None:
+            return field
+        mark, readings = field.decimal or ".", readings_of(column, field)
+        shown = {
+            each
+            for other, its in self._numeric
+            for each in marks_shown(other, its)
+            if each != its.decimal or other is column
+        }
+        chosen, larger = np.abs(readings.under(mark)), np.fmax(np.abs(readings.point), np.abs(readings.comma))
+        impossible = larger > (2 * field.scale.largest if field.scale else np.inf)
+        if shown - {mark}:
+            raise doubt_of_mark(column, doubtful)
+        if field.decimal:
+            unsettled = (chosen == larger) & impossible
+        else:
+            # With no mark on record, a point is the only one that is ever assumed.
+            unsettled = (chosen == larger) | ~(
+                impossible | bool(shown) | (field.scale is None and not column.table.semicolons)
+            )
+        if (doubtful & unsettled).any():
+            raise doubt_of_mark(column, doubtful & unsettled)
+        return replace(field, decimal=mark)
+
+
+def _find(table: Table, names: Collection[str]) -> dict[str, str]:
+    found = {name: column for name in names if (column := table.find(name)) is not None}
+    if absent := [name for name in names if name not in found]:
+        raise InputError(
+            f"{table.source} lacks {counted(len(absent), 'column')} that the model needs: "
+            f"{listed(absent, 30)}. Add or rename them; a column may be empty."
+        )
+    if len(set(found.values())) < len(found):
+        raise InputError(f"{table.source} must spell the model's columns exactly: some differ only in case.")
+    return found
+
+
+def _join(columns: dict[str, Column], names: Collection[str], record: str, findings: Findings) -> None:
+    """Give each row its record's values, as the training rows had them."""
+    records = columns[record].codes
+    if columns[record].counts.max(initial=0) < 2:
+        return
+    findings.notes.append(f"Rows with the same {record!r} are one record, and fill each other's empty cells.")
+    for name in names:
+        columns[name], several = filled_from_record(columns[name], records, np.ones(len(records), dtype=bool))
+        if several:
+            findings.questions.append(
+                f"Some {record!r} has several values of {name!r}, and rows with none. Export one row for "
+                "each record."
+            )
+
+
+def _numbers(column: Column, field: Field, accepted: bool, findings: Findings) -> Floats:
+    values = read_field(column, field)
+    if field.scale is None:
+        return values
+    if not accepted and (codes := new_codes(values, field.scale)):
+        raise Question(code_question(column.name, values, codes))
+    if not accepted and (question := other_unit_question(column.name, values, field.scale)):
+        raise Question(question)
+    if far := far_from_training(values, field.scale).sum():
+        findings.notes.append(f"{column.name!r} is far from the training values in {counted(far, 'row')}.")
     return values
 
 
-def _unit(unit: str) -> str:
-    return f"the unit {unit!r}" if unit else "no unit"
+def _categories(column: Column, field: Field, accepted: bool, findings: Findings) -> pd.Categorical:
+    positions = level_positions(column, field)
+    unseen = column.counts[positions < 0].sum()
+    if not accepted and unseen >= max(MANY_ROWS, 0.8 * column.counts.sum()):
+        raise Question(
+            f"{column} has {column.cite(positions < 0)}, but in training it had "
+            f"{listed(field.levels or ())}. Recode it or, to predict as if those cells were missing, give "
+            f"{option('--keep', column.name)}."
+        )
+    if unseen:
+        findings.notes.append(
+            f"{column.name!r} has a category not seen in training in {counted(unseen, 'row')}; it counts as "
+            "missing."
+        )
+    return as_categories(column, field.levels or (), positions)
 
 
 def _outcome(column: Column, field: Field) -> Ints:
-    positions = _positions(column, field)
+    positions = level_positions(column, field)
     if (positions < 0).any():
-        raise InputError(
+        raise Question(
             f"{column} has {column.cite(positions < 0)}, but the model's classes are "
             f"{listed(field.levels or ())}. Recode these cells, or declare them with --missing."
         )

@@ -1,6 +1,5 @@
-"""Decide which rows must stay together, and read the user's own folds."""
+"""Decide which rows must stay together."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -8,136 +7,178 @@ import numpy as np
 import pandas as pd
 
 from bridge.arrays import Ints
-from bridge.data.checks.kinds import Kind
+from bridge.data.checks.duplicates import exact_duplicates, linked, near_duplicates
+from bridge.data.checks.kinds import Kind, WholeNumbers, evenly_spread
+from bridge.data.checks.profile import RANKED_ROWS, Profile
+from bridge.data.checks.repeats import ALIKE, LEAST_VALUES, likeness
 from bridge.data.columns.column import Column
-from bridge.data.columns.levels import find_levels
-from bridge.data.files.table import Table
-from bridge.data.options import DataOptions
-from bridge.errors import InputError
+from bridge.data.findings import Findings
 from bridge.prose import counted
 
-_PATIENTS = re.compile("patient|subj|participant|person|mrn", re.IGNORECASE)
+# More rows than this to a value are a doctor's or a ward's, unless they are much alike.
+MOST_VISITS = 30
 
 
 @dataclass(frozen=True)
 class Grouping:
-    """A code for each row, or None; the column that it came from; and what the check says of it."""
+    """Each row's group, numbered by first appearance, or None if no group has two rows; and its column."""
 
     codes: Ints | None = None
     column: str | None = None
-    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, codes: Ints, column: str | None) -> "Grouping":
+        numbered = pd.factorize(codes)[0]
+        return cls(numbered if numbered.max() + 1 < len(codes) else None, column)
 
 
-def named_group(table: Table, options: DataOptions) -> str | None:
-    """The column that ``--group`` names. ``none`` names no column, unless the file has one so called."""
-    if options.group is None or (options.group.lower() == "none" and not table.find(options.group)):
-        return None
-    return table.require(options.group, "--group")
+def patient_column(
+    columns: Mapping[str, Column], kinds: Mapping[str, Kind], profile: Profile, findings: Findings
+) -> str | None:
+    """The column among ``kinds`` that ties patients' rows together, if there is one."""
+    repeating = {
+        name: codes for name, kind in kinds.items() if (codes := _repeating(columns[name], kind)) is not None
+    }
+    patients = [name for name, kind in kinds.items() if kind is Kind.PATIENT_ID]
+    findings.questions += [question for name in patients if (question := _filled_once(columns[name]))]
+    visits = {name: np.count_nonzero(codes >= 0) / (codes.max() + 1) for name, codes in repeating.items()}
+    evidence = {name: likeness(name, codes, profile) for name, codes in repeating.items()}
+    named = [name for name in repeating if name in patients]
+    few = [name for name in repeating if visits[name] <= MOST_VISITS]
+    alike = [name for name in repeating if evidence[name].ratio < ALIKE]
+    # Of nested IDs the widest is the patient's: a stay's lies within it.
+    for candidates in (
+        named + [name for name in alike if name in few and not kinds[name].is_input],
+        alike,
+        # Where a column tells the patients apart, it takes such likeness to say that their rows are related.
+        []
+        if patients
+        else [name for name in few if evidence[name].constant and kinds[name] is not Kind.CATEGORIES],
+        [] if patients else [name for name in few if kinds[name] is Kind.ID],
+    ):
+        if candidates:
+            return max(candidates, key=lambda name: (visits[name], name))
+    return None
 
 
-def find_groups(columns: Mapping[str, Column], kinds: Mapping[str, Kind], options: DataOptions) -> Grouping:
-    """The groups that the user names, or else those of an ID that repeats, even one in ``--drop``."""
-    table = next(iter(columns.values())).table
-    if name := named_group(table, options):
-        _refuse_first_rows_only(columns[name])
-        return _grouped_by(columns[name], "")
-    if options.group is not None:
-        return Grouping()
-    # Where a column plainly tells the patients apart, other IDs and names say nothing more of them.
-    plainly = any(kind is Kind.PATIENT_ID and _PATIENTS.search(name) for name, kind in kinds.items())
-    for name in (name for name, kind in kinds.items() if kind is Kind.PATIENT_ID):
-        _refuse_first_rows_only(columns[name])
-    for kind in (Kind.PATIENT_ID,) if plainly else (Kind.PATIENT_ID, Kind.ID, Kind.PERSONAL):
-        ids = [columns[name] for name in kinds if kinds[name] is kind and _repeats(columns[name], kind)]
-        if ids:
-            coarsest = min(ids, key=lambda column: (not _PATIENTS.search(column.name), len(column.distinct)))
-            return _grouped_by(coarsest, " Use --group to choose another column, or --group none.")
-    return Grouping()
-
-
-def _refuse_first_rows_only(column: Column) -> None:
-    """Spreadsheets often name a patient once, and leave the cell empty for the visits below."""
-    blank = column.codes < 0
-    if blank.mean() > 0.1 and not blank[0] and column.counts.max() == 1:
-        raise InputError(
-            f"{column.table.source}: {column.name!r} is empty in {counted(blank.sum(), 'row')} and never "
-            "repeats. If those rows belong to the patient above, fill the ID in, so that a patient's rows "
-            "stay in one fold. If every row is another patient, give --group none."
-        )
-
-
-def _repeats(column: Column, kind: Kind) -> bool:
-    if kind is Kind.PERSONAL and not re.fullmatch(r"(?i)(patient|full)?.?name", column.name):
-        return False
-    # An ID that is shared by dozens of rows, and not called a patient's, is a doctor's or a ward's.
-    if kind is not Kind.PATIENT_ID and column.counts.mean() > 30:
-        return False
-    return bool(column.counts.max() > 1 or column.distinct.str.lower().duplicated().any())
-
-
-def _grouped_by(column: Column, advice: str) -> Grouping:
-    codes = column.by_row(pd.factorize(column.distinct.str.lower())[0], -1)
-    notes = []
-    if (blank := codes < 0).any():
-        codes[blank] = codes.max() + 1 + np.arange(blank.sum())
-        notes.append(
+def grouped_by(column: Column, findings: Findings, consequence: str) -> Grouping:
+    """The groups of a column. ``consequence`` ends the note on them."""
+    codes = _codes(column)
+    if question := _filled_once(column):
+        findings.questions.append(question)
+    blank = codes < 0
+    codes = np.where(blank, codes.max() + np.cumsum(blank), codes)
+    findings.notes.append(
+        f"Rows with the same {column.name!r} ({counted(codes.max() + 1, 'group')}) {consequence}"
+    )
+    if blank.any():
+        findings.notes.append(
             f"{column.name!r} is empty in {counted(blank.sum(), 'row')}; each is a group of its own."
         )
-    groups = counted(codes.max() + 1, "group")
-    notes.insert(0, f"Rows with the same {column.name!r} ({groups}) are never split across folds.{advice}")
-    return Grouping(codes, column.name, tuple(notes))
+    return Grouping.of(codes, column.name)
 
 
-def with_duplicates(grouping: Grouping, inputs: pd.DataFrame, outcome: Ints, join: bool) -> Grouping:
-    """Count rows that repeat another and, if ``join`` and chance cannot explain them, group them."""
-    # Most tables show in a few columns that no row repeats.
-    suspects = np.arange(len(inputs))
-    for width in (4, inputs.shape[1]):
-        hashes = pd.util.hash_pandas_object(inputs.iloc[suspects, :width], index=False).to_numpy()
-        hashes = hashes + outcome[suspects].astype(np.uint64)
-        repeated = pd.Series(hashes).duplicated(keep=False).to_numpy()
-        suspects, hashes = suspects[repeated], hashes[repeated]
-    if not len(suspects):
+def with_duplicates(
+    grouping: Grouping, profile: Profile, findings: Findings, join: bool, near: bool
+) -> Grouping:
+    """Count duplicate rows and, if ``join``, group those that chance cannot explain; ``near`` ones too."""
+    copies, originals = exact_duplicates(profile)
+    links = []
+    if len(copies):
+        note = f"Found {counted(len(copies), 'duplicate row')}, equal to an earlier row in every input."
+        kept = (
+            "They stay in one fold with their twins, unless you give --group none."
+            if join
+            else "They are kept."
+        )
+        findings.notes.append(f"{note} {kept}")
+        links.append((copies, originals))
+    if join and near and len((pairs := _same_patient(profile))[0]):
+        findings.notes.append(
+            f"{counted(len(np.union1d(*pairs)), 'row')} are far closer to others than the table's structure "
+            "explains, as one patient's visits would be. Such rows stay in one fold. Name the patients' ID "
+            "with --group, or give --group none."
+        )
+        links.append(pairs)
+    if not (join and links):
         return grouping
-    _, first, twins = np.unique(hashes, return_index=True, return_inverse=True)
-    copies = counted(len(suspects) - len(first), "duplicate row")
-    note = f"Found {copies}, equal to an earlier row in every input and the outcome."
-    if not join or _twins_by_chance(inputs, suspects) > 0.01:
-        return Grouping(grouping.codes, grouping.column, (*grouping.notes, f"{note} Duplicates are kept."))
 
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    codes = np.arange(len(inputs)) if grouping.codes is None else grouping.codes
-    links = (codes[suspects], codes[suspects[first][twins]])
-    graph = coo_array((np.ones(len(suspects)), links), shape=(codes.max() + 1,) * 2)
-    joined = connected_components(graph, directed=False)[1][codes].astype(int)
-    note += " Duplicates are kept, in one fold with their twins unless you give --group none."
-    return Grouping(joined, grouping.column, (*grouping.notes, note))
+    codes = np.arange(len(profile.outcome)) if grouping.codes is None else grouping.codes
+    first, second = codes[np.hstack(links)]
+    graph = coo_array((np.ones(len(first)), (first, second)), shape=(codes.max() + 1,) * 2)
+    return Grouping.of(connected_components(graph, directed=False)[1][codes], grouping.column)
 
 
-def _twins_by_chance(inputs: pd.DataFrame, suspects: Ints) -> float:
-    """The expected number of other rows equal to a typical duplicate, were the columns independent."""
-    sample = suspects[:: max(1, len(suspects) // 1000)]
-    chance = np.full(len(sample), float(len(inputs)))
-    for _, column in inputs.items():
-        codes = pd.factorize(column, use_na_sentinel=False)[0]
-        chance *= (np.bincount(codes)[codes[sample]] - 1) / len(inputs)
-    return float(np.median(chance))
+def _same_patient(profile: Profile) -> tuple[Ints, Ints]:
+    """Pairs of rows that share an input which ties rows together, such as an age in days, or else are very close."""
+    ratios = {}
+    for name in profile.sorted_samples.keys() - profile.nominal:
+        known = profile.sorted_samples[name]
+        distinct = np.count_nonzero(np.diff(known)) + 1
+        # Where hardly any value repeats, those that do are a few duplicate rows.
+        if len(known) / MOST_VISITS < distinct < 0.8 * len(known) and len(known) > 0.8 * min(
+            len(profile.order), RANKED_ROWS
+        ):
+            ratios[name] = likeness(name, pd.factorize(profile.columns[name], sort=True)[0], profile).ratio
+    if not (alike := [name for name in ratios if ratios[name] < ALIKE]):
+        return near_duplicates(profile)
+    codes = pd.factorize(profile.columns[min(alike, key=lambda name: (ratios[name], name))])[0]
+    sizes = np.bincount(codes + 1)[codes + 1]
+    rows = np.flatnonzero((codes >= 0) & (sizes <= 2 * MOST_VISITS))
+    return linked(rows, codes[rows])
 
 
-def read_folds(column: Column, grouping: Grouping) -> Ints:
-    """Each row's fold, numbered from 0 in the order of the folds' names."""
-    if (blank := column.codes < 0).any():
-        raise InputError(
-            f"{column} gives no fold at {column.table.place_name} {column.places[blank][0]}. "
-            "Give every row a fold, or leave out --folds-from."
-        )
-    folds: Ints = column.by_row(find_levels(column)[1], -1)
-    if grouping.codes is not None and pd.Series(folds).groupby(grouping.codes).nunique().max() > 1:
-        raise InputError(
-            f"{column} puts rows with the same {grouping.column!r} in different folds, which would flatter "
-            "every learner. Mend the folds, leave out --folds-from or, if the rows are unrelated, give "
-            "--group none."
-        )
-    return folds
+def _codes(column: Column) -> Ints:
+    """Each row's position among the sorted values, or -1. Case makes no difference."""
+    values = column.plain
+    # Beyond this, a float no longer tells whole numbers apart.
+    if values is not None and not (np.abs(values) > 2**53).any():
+        return pd.factorize(values, sort=True)[0]
+    codes: Ints = column.by_row(pd.factorize(column.distinct.str.lower(), sort=True)[0], -1)
+    return codes
+
+
+def _repeating(column: Column, kind: Kind) -> Ints | None:
+    """The codes of a column that repeats and could be an ID."""
+    if kind in (Kind.DATE, Kind.EMPTY, Kind.BOOKKEEPING):
+        return None
+    whole = WholeNumbers.of(column)
+    if kind is Kind.NUMBERS and not (whole and _like_labels(whole)):
+        return None
+    if whole and whole.counts.max() == 1:
+        return None
+    if kind is Kind.CATEGORIES and len(column.distinct) < LEAST_VALUES:
+        return None
+    if (
+        column.plain is None
+        and column.counts.max() == 1
+        and not column.distinct.str.lower().duplicated().any()
+    ):
+        return None
+    codes = _codes(column)
+    return codes if codes.max() + 1 < np.count_nonzero(codes >= 0) else None
+
+
+def _like_labels(whole: WholeNumbers) -> bool:
+    """Numbered from 1 or from 101, or drawn from a wide range. A patient's height is neither."""
+    low, count = whole.distinct[0], len(whole.distinct)
+    if low < 0 or count < LEAST_VALUES:
+        return False
+    if whole.consecutive:
+        return bool(low <= 1 or low % 100 <= 1 or low >= 1000 or count > 150)
+    return whole.long or bool(evenly_spread(whole.distinct) and (low <= 10 or np.ptp(whole.distinct) > 500))
+
+
+def _filled_once(column: Column) -> str | None:
+    """Spreadsheets often name a patient once, and leave the cell empty for the visits below."""
+    blank = np.isnan(column.plain) if column.plain is not None else column.codes < 0
+    if blank.mean() <= 0.1 or column.counts.max(initial=0) != 1:
+        return None
+    return (
+        f"{column} is empty in {counted(blank.sum(), 'row')} and never repeats. If those rows belong to the "
+        "patient above, fill the ID in, so that a patient's rows stay in one fold. If every row is another "
+        "patient, give --group none."
+    )

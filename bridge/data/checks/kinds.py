@@ -1,12 +1,15 @@
-"""Tell measurements and categories from IDs, dates and free text, by a column's name and cells."""
+"""What a column holds, as far as its own cells show. The order of the rows plays no part."""
 
-import re
+from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
 
-from bridge.arrays import Floats
+from bridge.arrays import Floats, Ints
+from bridge.data.checks.names import Hint
 from bridge.data.columns.column import Column
+from bridge.data.columns.inputs import notation_of
+from bridge.data.findings import Question, option
 
 MAX_LEVELS = 100
 
@@ -24,27 +27,29 @@ class Kind(Enum):
     MANY = "too many categories"
     UNNAMED = "has no name"
     EMPTY = "empty"
+    BOOKKEEPING = "REDCap's own"
+
+    @property
+    def is_input(self) -> bool:
+        return self in (Kind.NUMBERS, Kind.CATEGORIES)
+
+    @property
+    def type(self) -> str:
+        """One word for programs."""
+        words = {
+            Kind.NUMBERS: "number",
+            Kind.CATEGORIES: "category",
+            Kind.MANY: "category",
+            Kind.DATE: "date",
+            Kind.EMPTY: "empty",
+        }
+        return "id" if self.is_id else words.get(self, "text")
+
+    @property
+    def is_id(self) -> bool:
+        return self in (Kind.PATIENT_ID, Kind.ID)
 
 
-_PERSON = "patient|pat|pt|subject|subj|participant|person|individual|record|study|case|paciente"
-_SERIAL = "id|identifier|no|nr|num|number|nummer|code|key|ref"
-_PATIENT_ID = re.compile(
-    rf"(?:.* )?(?:{_PERSON}|patienten|nhs|chart) ?(?:{_SERIAL})|id (?:of |de |del )?(?:{_PERSON})"
-    r"|(?:.* )?(?:mrn|ssn|usubjid)|id|id (?:no|nr|number|code)|identifier|pid|eid|seqn"
-    r"|patient|subject|participant|person|paciente|(?:hospital|screening|randomi[sz]ation) (?:no|nr|number)"
-    rf"|(?:.* )?(?:{_PERSON}|patienten) ?(?:id|identifier) .*|pseudonym|pseudo ?id|medical record|rid"
-)
-_ID = re.compile(
-    r"(?:.* )?(?:id|uid|uuid|guid|identifier|accession|barcode)|id .*|unnamed 0|no|nr|index|row|obs"
-    r"|(?:row|sample|specimen|serial|s|sl|sr|encounter|accession)(?: code)? ?(?:id|no|nr|number|names?)"
-)
-_PERSONAL = re.compile(
-    r"(?:(?:first|last|given|family|sur|fore|full|patient|nach|vor|familien) ?)?name|initials"
-    r"|(?:pr[eé])?nom|apellidos?|cognome|achternaam|sobrenome"
-    r"|(?:.* )?(?:phone|telephone|e ?mail|address)(?: no| number)?"
-)
-_REMARKS = re.compile(r"\b(?:notes?|comments?|remarks?|free text)\b")
-_DATE_NAME = re.compile(r"\b(?:date|dob|dod|datetime|timestamp|datum|fecha|birthdate)\b")
 _MONTH = (
     r"(?:jan(?:uary?)?|feb(?:ruary?)?|m[aä]r(?:ch|z)?|apr(?:il)?|ma[yi]|jun[ei]?|jul[yi]?|aug(?:ust)?"
     r"|sep(?:t|tember)?|o[ck]t(?:ober)?|nov(?:ember)?|de[cz](?:ember)?)\.?"
@@ -55,108 +60,197 @@ _DATE = (
     rf"(?i)(?:[a-z]{{3,9}},? )?(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?\d\d(?:\d\d)?"
     rf"|{_DAY}[-/ ]?{_MONTH}(?:,?[-/ ]?\d{{2,4}})?|{_MONTH}[-/ ](?:{_DAY},? )?\d{{2,4}}"
     rf"|(?:19|20)\d\d-(?:0\d|1[0-2])|\d\d?/(?:19|20)\d\d)(?:,?[ T:]{_TIME}.*)?"
-    r"|\d\d:[0-5]\d|\d?\d:[0-5]\d(?::\d\d.*| ?[ap]m)"
+    r"|\d?\d:[0-5]\d(?::\d\d)? ?[ap]m"
 )
+# The years 2000 to 2035, as spreadsheets count days.
+_SERIAL_DAYS = (36_526, 49_674)
+
+
+@dataclass(frozen=True)
+class WholeNumbers:
+    """A column's distinct whole numbers in rising order, and the rows that hold each."""
+
+    distinct: Floats
+    counts: Ints
+
+    @classmethod
+    def of(cls, column: Column) -> "WholeNumbers | None":
+        if (values := column.plain) is None or (values[:200] % 1 > 0).any():
+            return None
+        distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+        return cls(distinct, counts) if len(distinct) and (distinct == distinct.round()).all() else None
+
+    @property
+    def handed_out(self) -> bool:
+        """Whether the numbers avoid each other, as a measurement's cannot.
+
+        Two measurements are equal half as often as they are one apart.
+        """
+        counts = self.counts.astype(float)
+        equal = (counts * (counts - 1) / 2).sum()
+        adjacent = (counts[1:] * counts[:-1])[np.diff(self.distinct) == 1].sum()
+        return bool(adjacent >= 15 and equal < min(0.3 * adjacent, adjacent / 2 - 1.9 * adjacent**0.5))
+
+    @property
+    def consecutive(self) -> bool:
+        return bool(len(self.distinct) > 1 and (np.diff(self.distinct) == 1).mean() > 0.6)
+
+    @property
+    def long(self) -> bool:
+        """Whether they are many, have five digits or more, and are not rounded as large counts are."""
+        return bool(
+            len(self.distinct) > 20 and self.distinct[0] >= 10_000 and (self.distinct % 10 > 0).mean() > 0.6
+        )
+
+
+def evenly_spread(ordered: Floats) -> bool:
+    """Whether sorted values have no peak and no tail."""
+    position = (ordered - ordered[0]) / (np.ptp(ordered) or 1)
+    distance = np.abs(position - np.linspace(0, 1, len(position))).max()
+    return bool(distance < 0.03 + 1.3 / len(position) ** 0.5)
 
 
 def kind_of(column: Column) -> Kind:
-    """What the column holds. Titres such as 1:40 are categories, and 09:40 is a time."""
-    words = " ".join(re.findall(r"[^\W_]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", column.name).lower()))
-    words = f"{words} no".strip() if column.name.endswith("#") else words
+    """What the column holds. An ID that only its rows' likeness shows is found later, in ``repeats``."""
     values = column.plain
     if np.isnan(values).all() if values is not None else not len(column.distinct):
         return Kind.EMPTY
     if column.name in column.table.unnamed:
         first = column.name == next(iter(column.table.columns))
         return Kind.ID if first and column.counts.max() == 1 else Kind.UNNAMED
-    if values is not None:
-        values = values[~np.isnan(values)]
-        whole = np.array_equal(values[:200], values[:200].round()) and np.array_equal(values, values.round())
-        if _DATE_NAME.search(words) and values.min() > 5000:
-            return Kind.DATE
-        kind = (_by_name(column, words) or _by_integers(column, values)) if whole else None
-        return kind or _numbers_or_codes(column)
-    if column.counts[column.distinct.str.fullmatch(_DATE).to_numpy()].sum() > column.counts.sum() / 2:
+    if column.name.startswith("redcap_repeat_"):
+        return Kind.BOOKKEEPING
+    notation, whole = notation_of(column), WholeNumbers.of(column)
+    if not (notation or "").startswith("h:") and _holds_dates(column, whole):
         return Kind.DATE
-    return _by_name(column, words) or (
-        _numbers_or_codes(column) if column.is_numeric else _by_text(column, words)
-    )
-
-
-def _numbers_or_codes(column: Column) -> Kind:
-    if column.name in column.table.categorical or (
-        column.labels and column.distinct.isin(column.labels).all()
-    ):
-        return Kind.CATEGORIES if len(column.distinct) <= MAX_LEVELS else Kind.MANY
+    if (values is None or whole) and (named := _named_id(column, whole)):
+        return named
+    if values is not None and _holds_serial_days(values):
+        return Kind.DATE
+    if whole and _holds_ids(column, whole):
+        return Kind.ID
+    if notation is None:
+        return _kind_of_text(column)
+    if notation == "plain" and _holds_codes(column, whole):
+        return _kind_of_codes(column)
     return Kind.NUMBERS
 
 
-def _by_name(column: Column, words: str) -> Kind | None:
-    """A name is not enough: a yes/no column called ID or PID is a diagnosis, and NO is also a gas."""
-    patterns = {Kind.PATIENT_ID: _PATIENT_ID, Kind.ID: _ID, Kind.PERSONAL: _PERSONAL}
-    kind = next((kind for kind, pattern in patterns.items() if pattern.fullmatch(words)), None)
-    if kind is None:
-        return None
-    distinct, cells = len(column.distinct), column.counts.sum()
-    if distinct > max(2, 0.9 * cells):
-        return kind
-    if kind is Kind.PATIENT_ID or kind is Kind.PERSONAL:
-        return kind if distinct >= 5 else None
-    if not re.search(r"id\b|identifier|sample|specimen|encounter|accession|barcode", words):
-        return None
-    # Something like site_id: its numbers are names.
-    return Kind.ID if distinct > min(20, cells / 2) else Kind.CATEGORIES
+def require_clear_zeros(column: Column) -> None:
+    """Ask about numbers of one width that fill their range: a measurement may be padded like that."""
+    whole = WholeNumbers.of(column)
+    if (
+        whole
+        and _padded(column)
+        and len(whole.distinct) > 20
+        and whole.consecutive
+        and column.distinct.str.len().nunique() == 1
+    ):
+        raise Question(
+            f"{column} has leading zeros, as in {column.cite(column.matches(r'0[0-9]+'))}. If these are "
+            f"codes, give {option('--categorical', column.name)}. If they are numbers, give "
+            f"{option('--keep', column.name)}."
+        )
 
 
-def _by_integers(column: Column, values: Floats) -> Kind | None:
-    low, high = values.min(), values.max()
-    if len(values) < 20 or low < 0:
-        return None
-    if low >= 19000101 and high <= 21001231:
-        months, days = np.divmod(values % 10000, 100)
+def _holds_dates(column: Column, whole: WholeNumbers | None) -> bool:
+    if column.name in column.table.dates:
+        return True
+    if column.plain is None:
+        return column.sample.proportion(column.sample.matches(_DATE)) > 0.5
+    if whole and whole.distinct[0] >= 19000101 and whole.distinct[-1] <= 21001231:
+        months, days = np.divmod(whole.distinct % 10000, 100)
         if ((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)).all():
-            return Kind.DATE
-    if len(values) == len(column.places):
-        steps = np.diff(values)
-        rising = len(values) >= 50 and steps.min() > 0
-        # 1, 1, 2, 3, 3, 3: patients numbered in order, with a row for each visit.
-        numbered = low <= 1 and high > max(30, len(values) / 30) and steps.min() >= 0 and steps.max() == 1
-        if rising or numbered or (high - low + 1 == len(values) == len(np.unique(values))):
-            return Kind.ID
-    if low >= 10_000 and _named_by_number(values):
-        return Kind.ID
-    # Counts this large are rounded, and differ in length.
-    long = low >= 10**6 and high < 10 * low and (values % 10 != 0).mean() > 0.6
-    padded = not column.stores_numbers and any(
-        re.fullmatch(r"0\d{3,}", cell or "") for cell in column.raw[:200].to_pylist()
-    )
-    return Kind.ID if (long or padded) and len(column.distinct) > min(20, len(values) / 2) else None
+            return True
+    return Hint.DATE.in_name(column.name) and bool(np.nanmedian(column.plain) > 5000)
 
 
-def _named_by_number(values: Floats) -> bool:
-    """Serial numbers fill their range; drawn ones repeat, over visits, far more than chance allows."""
-    distinct, span = np.unique(values), values.max() - values.min() + 1
-    if len(distinct) <= 20 or (distinct % 10 != 0).mean() < 0.6:
+def _holds_serial_days(values: Floats) -> bool:
+    if not _SERIAL_DAYS[0] <= np.nanmin(values) <= np.nanmax(values) <= _SERIAL_DAYS[1]:
         return False
-    serial = span <= 2 * len(distinct) and span < values.min() / 2 and len(distinct) > len(values) / 30
-    repeats, by_chance = len(values) - len(distinct), len(values) ** 2 / (2 * span)
-    return bool(serial or repeats > max(len(values) / 5, 10 * by_chance))
+    distinct = np.unique(values[~np.isnan(values)])
+    return bool(len(distinct) >= 10 and (distinct % 10 > 0).mean() > 0.6)
 
 
-def _by_text(column: Column, words: str) -> Kind:
-    cells = column.distinct
-    sample = cells[:1000]
-    spaces = sample.str.count(" ").mean()
-    varied = len(cells) > column.counts.sum() / 2
-    if _REMARKS.search(words):
+def _named_id(column: Column, whole: WholeNumbers | None) -> Kind | None:
+    """A yes/no column called PID is a diagnosis, and NO is also a gas, so the cells must vary too."""
+    hints = {Kind.PATIENT_ID: Hint.PATIENT, Kind.PERSONAL: Hint.PERSONAL, Kind.ID: Hint.ID}
+    if not (kind := next((kind for kind, hint in hints.items() if hint.in_name(column.name)), None)):
+        return None
+    counts = whole.counts if whole else column.counts
+    if len(counts) > max(2, 0.9 * counts.sum()):
+        return kind
+    if kind is not Kind.ID:
+        return kind if len(counts) >= 5 else None
+    # Such as visit_id. A doctor_id with few values, and a count such as node_number, are inputs.
+    named = Hint.CODE.in_name(column.name) or bool(whole and whole.distinct[0] >= 1000)
+    return kind if named and len(counts) > max(20, counts.sum() / 5) else None
+
+
+def _holds_ids(column: Column, whole: WholeNumbers) -> bool:
+    distinct, rows = whole.distinct, whole.counts.sum()
+    if distinct[0] < 0 or column.name in column.table.categorical or column.labels:
+        return False
+    if whole.handed_out:
+        return True
+    if not whole.long or len(distinct) < rows / 10:
+        return False
+    # Numbers drawn at random from a wide range repeat only when a patient returns.
+    span = np.ptp(distinct) + 1
+    returning = rows - len(distinct) > max(rows / 5, 5 * rows**2 / span)
+    one_length = len(str(int(distinct[0]))) == len(str(int(distinct[-1])))
+    drawn = evenly_spread(distinct) and (distinct[0] >= 100_000 or returning)
+    serial = whole.consecutive and span < distinct[0] / 2
+    return bool(
+        drawn or serial or (one_length and distinct[0] >= 10**7) or column.name.lower().endswith("id")
+    )
+
+
+def _padded(column: Column) -> bool:
+    return not column.stores_numbers and column.sample.starts_with(r"\s*0\d")
+
+
+def _holds_codes(column: Column, whole: WholeNumbers | None) -> bool:
+    """Whether cells that look like numbers are names: declared so, or written as 042 or beside V57."""
+    if column.name in column.table.categorical or _padded(column):
+        return True
+    if column.labels and column.distinct.isin(column.labels).all():
+        return True
+    if column.plain is None and (words := ~column.readings.valid & ~column.unknown).any():
+        return bool(column.matches(r"[A-Z]\d+(?:\.\d+)?")[words].all())
+    return bool(whole and len(whole.distinct) > 2 and Hint.CODE.in_name(column.name))
+
+
+def _kind_of_codes(column: Column) -> Kind:
+    distinct, rows = len(column.distinct), column.counts.sum()
+    if column.name in column.table.categorical or column.labels:
+        return Kind.CATEGORIES if distinct <= MAX_LEVELS else Kind.MANY
+    if not _too_many(column):
+        return Kind.CATEGORIES
+    return Kind.ID if distinct > rows / 10 and column.distinct.str.len().nunique() == 1 else Kind.MANY
+
+
+def _too_many(column: Column) -> bool:
+    """With so few rows to each, no learner gains from the categories, and they may be people's names."""
+    return bool(len(column.distinct) > min(MAX_LEVELS, max(30, column.counts.sum() / 5)))
+
+
+def _kind_of_text(column: Column) -> Kind:
+    cells = column.sample.distinct
+    spaces = cells.str.count(" ").mean()
+    if Hint.REMARKS.in_name(column.name):
         return Kind.TEXT
-    if varied and (spaces >= 3 or len(cells) >= 15):
-        return Kind.TEXT if spaces >= 0.5 else Kind.ID
+    if len(column.distinct) > column.counts.sum() / 2 and (spaces >= 3 or len(cells) >= 15):
+        if spaces >= 0.5:
+            return Kind.TEXT
+        if len(column.distinct) > 0.9 * column.counts.sum():
+            return Kind.ID
     # P001, P002 and so on, repeated over visits. Codes such as ICD's differ in their letters.
-    serial = sample.str.fullmatch(r"\D+\d+").all() and sample.str.rstrip("0123456789").nunique() == 1
-    if len(cells) > 20 and (serial or sample.str.fullmatch(r"[0-9a-fA-F-]{12,}").all()):
+    serial = cells.str.fullmatch(r"\D+\d+").all() and cells.str.rstrip("0123456789").nunique() == 1
+    if len(cells) > max(20, column.counts.sum() / 30) and (
+        serial or cells.str.fullmatch(r"[0-9a-fA-F-]{12,}").all()
+    ):
         return Kind.ID
-    # With so few rows to each, no learner gains from them, and they may well be people's names.
-    if len(cells) > MAX_LEVELS or len(cells) > max(30, column.counts.sum() / 5):
+    if _too_many(column) or len(cells) > max(15, column.counts.sum() / 2):
         return Kind.TEXT if spaces >= 3 else Kind.MANY
     return Kind.CATEGORIES

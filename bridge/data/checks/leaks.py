@@ -4,35 +4,21 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
 from bridge.arrays import Floats, Ints
-from bridge.data.dataset import as_numbers
 
 # Balanced accuracy. Of the public datasets' inputs the strongest, haemoglobin in ckd, stays under 0.95.
 GIVES_AWAY = 0.97
 REMARKABLE = 0.9
-ROWS_PER_CLASS = 3000
 _FEW_VALUES = 20
 
 
-def single_input_scores(inputs: pd.DataFrame, outcome: Ints) -> Floats:
-    """For each input, the balanced accuracy of the best simple rule on it alone.
+def single_input_score(values: Floats, outcome: Ints, categorical: bool, n_inputs: int) -> float:
+    """The balanced accuracy of the best simple rule on one of ``n_inputs`` inputs alone.
 
     Rules that could do so well by chance, because a class is tiny, do not count.
     """
-    generator = np.random.default_rng(0)
-    classes = int(outcome.max()) + 1
-    rows = np.concatenate(
-        [generator.permutation(np.flatnonzero(outcome == code))[:ROWS_PER_CLASS] for code in range(classes)]
-    )
-    values, chance = as_numbers(inputs.iloc[rows]), 0.05 / inputs.shape[1]
-    return np.array(
-        [
-            max(_rules(values[:, at], outcome[rows], classes, dtype == "category", chance), default=0.0)
-            for at, dtype in enumerate(inputs.dtypes)
-        ]
-    )
+    return max(_rules(values, outcome, int(outcome.max()) + 1, categorical, 0.05 / n_inputs), default=0.0)
 
 
 def _rules(values: Floats, outcome: Ints, classes: int, categorical: bool, chance: float) -> Iterator[float]:
@@ -68,11 +54,11 @@ def _by_chance(sizes: Ints) -> float:
 def _by_value(counts: Ints) -> float:
     """Each value stands for a class. A row is left out of its own vote, or any ID would score 1."""
     sizes = counts.sum(axis=0)
-    shares = counts / sizes
+    proportions = counts / sizes
     recalls = []
     for code, size in enumerate(sizes):
-        rivals = np.delete(shares, code, axis=1).max(axis=1)
-        recalls.append(counts[(counts[:, code] - 1) / size > rivals, code].sum() / size)
+        others = np.delete(proportions, code, axis=1).max(axis=1)
+        recalls.append(counts[(counts[:, code] - 1) / size > others, code].sum() / size)
     return float(np.mean(recalls))
 
 

@@ -1,9 +1,9 @@
-"""One column's cells: which are missing, and which can be read as numbers."""
+"""One column's cells, and which of them are missing."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,55 +13,47 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bridge.arrays import Bools, Floats, Ints
-from bridge.data.columns.markers import DASHES, MISSING, UNKNOWN
+from bridge.data.columns.markers import DASHES, MISSING, NO_ANSWER
+from bridge.data.columns.notation import Readings, read_numbers
 from bridge.data.files.layout import cell_text
 from bridge.data.files.table import Table, tidy
+from bridge.data.named import NamedColumns, split_assignment
 from bridge.data.options import DataOptions
 
-_UNIT = r"^[$€£] ?| ?[%$€£]$| [A-Za-zµμ°][A-Za-zµμ/²³]*$"
-_BOUND = r"[<>≤≥~]=? ?-?[\d.,]+.*"
-# Such as 70kg, 45% or 120/80.
-_MEASURED = r"\(?-?\d[\d.,/]*\D*"
-
-
-@dataclass(frozen=True)
-class Readings:
-    """Distinct cells as numbers, with a point and with a comma as the decimal mark; NaN if they are not."""
-
-    point: Floats
-    comma: Floats
-    unit: str
-
-    @property
-    def valid(self) -> Bools:
-        return ~(np.isnan(self.point) & np.isnan(self.comma))
-
-    @property
-    def in_doubt(self) -> Bools:
-        return np.abs(self.point - self.comma) > 0
-
-    @property
-    def marks(self) -> set[str]:
-        """The decimal marks that some cell can only be read with."""
-        only = {".": np.isnan(self.comma), ",": np.isnan(self.point)}
-        return {mark for mark, cells in only.items() if (cells & self.valid).any()}
+# How a column is written shows in this many rows.
+SAMPLE_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """A column of a table. Work on text is done once for each distinct cell."""
+    """A column of a table. Work on text is done once for each distinct cell.
+
+    Attributes
+    ----------
+    missing
+        Values that are missing here, besides the customary markers.
+    levels
+        Cells that are values even if they look like markers. None leaves that to the column's own cells.
+    """
 
     table: Table
     name: str
     raw: pa.ChunkedArray
     places: Ints
     missing: tuple[str, ...] = ()
+    levels: Collection[str] | None = None
+    _parsed: list[Floats | None] = field(default_factory=list, init=False, repr=False)
 
     def take(self, rows: Ints) -> "Column":
         """The column at these rows, which are in order."""
         if len(rows) == len(self.places):
             return self
-        return Column(self.table, self.name, self.raw.take(rows), self.places[rows], self.missing)
+        return replace(self, raw=self.raw.take(rows), places=self.places[rows])
+
+    @cached_property
+    def sample(self) -> "Column":
+        """Rows from all over a long column."""
+        return self.take(np.arange(0, len(self.places), len(self.places) // SAMPLE_ROWS + 1))
 
     @property
     def stores_numbers(self) -> bool:
@@ -77,10 +69,13 @@ class Column:
         readings = read_numbers(pd.Series(self.missing, dtype="str"))
         return np.where(np.isnan(readings.point), readings.comma, readings.point)[readings.valid]
 
-    @cached_property
+    @property
     def plain(self) -> Floats | None:
         """The numbers, if every cell is missing or a number as a program writes it."""
-        return self._cast()
+        # No cached_property: before Python 3.12 it holds one lock for all columns, which threads parse.
+        if not self._parsed:
+            self._parsed.append(self._cast())
+        return self._parsed[0]
 
     def _cast(self) -> Floats | None:
         # A cast that fails is slow, so the first rows are tried alone.
@@ -107,9 +102,9 @@ class Column:
             untidy = cells.str.contains(r"[^ -~]|^ | $|  ")
             if untidy.any():
                 cells[untidy] = cells[untidy].map(tidy)
-        absent = cells.isin(MISSING)
-        if (dashes := cells.isin(DASHES)).any() and not cells.str.startswith("+").any():
-            absent |= dashes
+        absent = cells.isin(MISSING + DASHES)
+        if absent.any():
+            absent &= ~cells.isin(self._own_levels(cells) if self.levels is None else self.levels)
         if self.missing:
             declared = [tidy(value).lower() for value in self.missing]
             declared += [code.lower() for code, label in self.labels.items() if label.lower() in declared]
@@ -118,6 +113,11 @@ class Column:
             absent |= cells.str.lower().isin(declared) | np.isin(as_number, self.missing_numbers)
         positions, distinct = pd.factorize(cells.mask(absent))
         return pd.Series(distinct), np.append(positions, -1)[np.asarray(encoded.indices.fill_null(-1))]
+
+    def _own_levels(self, cells: pd.Series) -> Collection[str]:
+        if self.name in self.table.declared_levels:
+            return list(cells[cells != ""])
+        return DASHES if cells.str.fullmatch(r"\+\D*|[1-4]\+").any() else ()
 
     @property
     def distinct(self) -> pd.Series:
@@ -141,22 +141,36 @@ class Column:
     @cached_property
     def unknown(self) -> Bools:
         """Which distinct cells say in words that the value is not known."""
-        return self.distinct.str.lower().isin(UNKNOWN).to_numpy()
+        return self.matches(NO_ANSWER)
+
+    def proportion(self, which: Bools) -> float:
+        """The proportion of the rows with a known value that hold one of these distinct cells."""
+        return float(self.counts[which].sum() / max(1, self.counts[~self.unknown].sum()))
+
+    def matches(self, pattern: str) -> Bools:
+        """Which distinct cells are written in this way."""
+        return self.distinct.str.fullmatch(pattern).to_numpy()
+
+    def starts_with(self, pattern: str) -> bool:
+        """Whether any cell of a text column starts in this way."""
+        return bool(pc.any(pc.match_substring_regex(self.raw, f"^(?:{pattern})")).as_py())
 
     @cached_property
     def is_numeric(self) -> bool:
         """Whether this is a column of numbers, even if some of its cells are not."""
         if self.plain is not None or self.stores_numbers:
             return True
-        measured = self.distinct.str.fullmatch(_MEASURED).to_numpy()
-        if measured.sum() > 15 and self.counts[measured].sum() > self.counts.sum() / 2:
+        if self.sample is not self:
+            return self.sample.is_numeric
+        # Such as 70kg beside 150lb.
+        measured = self.matches(r"\(?-?\d[\d.,/]*\D*")
+        if measured.sum() > 15 and self.proportion(measured) > 0.5:
             return True
-        valid = self.readings.valid
-        if not valid.any():
+        if not self.readings.valid.any():
             return False
-        like_numbers = valid | self.distinct.str.fullmatch(_BOUND).to_numpy()
-        share = self.counts[like_numbers].sum() / self.counts[~self.unknown].sum()
-        return bool(share >= 0.9 or (share >= 0.25 and like_numbers.sum() > 5))
+        like_numbers = self.readings.valid | self.readings.bounded
+        proportion = self.proportion(like_numbers)
+        return bool(proportion >= 0.9 or (proportion >= 0.25 and like_numbers.sum() > 5))
 
     def by_row(self, values: Any, absent: Any) -> Any:
         """An array with a value for each distinct cell, spread over the rows."""
@@ -183,38 +197,12 @@ class Column:
         return ", ".join(cells) + (f" and {len(rows) - 5:,} more" if len(rows) > 5 else "")
 
     def __str__(self) -> str:
-        return f"{self.table.source}: column {self.name!r}"
+        return f"The column {self.name!r}"
 
 
-def read_numbers(cells: pd.Series) -> Readings:
-    """Read tidy text as numbers. A unit is taken off only if all the numbers have the same one."""
-    cells = cells.str.replace("−", "-")
-    plain = Readings(_read(cells, ".", ","), _read(cells, ",", "."), "")
-    if plain.valid.any() or not (has_unit := cells.str.contains(_UNIT)).any():
-        return plain
-    bare = cells.str.replace(_UNIT, "", regex=True)
-    point, comma = _read(bare, ".", ","), _read(bare, ",", ".")
-    numbers = cells[has_unit & ~(np.isnan(point) & np.isnan(comma))]
-    units = numbers.str.replace(r"[-+\d.,' ]", "", regex=True).unique()
-    return Readings(point, comma, str(units[0])) if len(units) == 1 else plain
-
-
-def _read(cells: pd.Series, mark: str, other: str) -> Floats:
-    decimal, thousands = re.escape(mark), f"[{other} '’]"
-    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{thousands}[0-9]{{3}})+)"
-    number = rf"[+-]?(?:{whole}(?:{decimal}[0-9]*)?|{decimal}[0-9]+)(?:[eE][+-]?[0-9]+)?"
-    valid = cells.str.fullmatch(number).to_numpy()
-    digits = cells[valid].str.replace(thousands, "", regex=True).str.replace(mark, ".")
-    values = np.full(len(cells), np.nan)
-    values[valid] = pa.array(digits, pa.string()).cast(pa.float64())
-    return np.where(np.isinf(values), np.nan, values + 0.0)
-
-
-def columns_of(
-    table: Table, options: DataOptions, known: Mapping[str, Sequence[str]] | None = None
-) -> dict[str, Column]:
-    """A table's columns, with the missing values that the file, the options and ``known`` declare."""
-    missing = {name: [*table.missing.get(name, ()), *(known or {}).get(name, ())] for name in table.columns}
+def columns_of(table: Table, options: DataOptions) -> dict[str, Column]:
+    """A table's columns, with the missing values that the file and the options declare."""
+    missing = {name: [*table.missing.get(name, ()), *_refusals(table, name)] for name in table.columns}
     for names, value in _declared(table, options):
         for name in names:
             missing[name].append(value)
@@ -227,9 +215,12 @@ def columns_of(
 def parse_in_parallel(columns: Sequence[Column]) -> None:
     """Fill each column's ``plain``. Arrow's casts let other threads run."""
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        # Before Python 3.12 a cached property holds one lock for all instances.
-        for column, plain in zip(columns, pool.map(Column._cast, columns), strict=True):
-            vars(column)["plain"] = plain
+        list(pool.map(lambda column: column.plain, columns))
+
+
+def _refusals(table: Table, name: str) -> list[str]:
+    """The codes whose labels say that there was no answer."""
+    return [code for code, label in table.labels.get(name, {}).items() if re.fullmatch(NO_ANSWER, label)]
 
 
 def _declared(table: Table, options: DataOptions) -> list[tuple[Sequence[str], str]]:
@@ -241,12 +232,11 @@ def _declared(table: Table, options: DataOptions) -> list[tuple[Sequence[str], s
         ]
     declared: list[tuple[Sequence[str], str]] = []
     for entry in map(cell_text, options.missing):
-        # Both a name and a value may hold an equals sign.
-        splits = [(entry[:at], entry[at + 1 :]) for at, letter in enumerate(entry) if letter == "="]
-        if splits:
-            name, value = next((split for split in splits if table.find(split[0])), splits[0])
+        name, value = split_assignment(table, entry)
+        if value is not None:
             declared.append(([table.require(name, "--missing")], value))
         else:
-            spared = [table.find(name) for name in (options.group, options.folds_from) if name]
+            roles = NamedColumns.of(table, options).roles
+            spared = [column for role, column in roles.items() if role != "outcome"]
             declared.append(([name for name in table.columns if name not in spared], entry))
     return declared

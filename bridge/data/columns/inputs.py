@@ -1,105 +1,88 @@
-"""Read the input columns, and note what the user should know of each."""
+"""Decide how each input column is read, and read it."""
 
-import shlex
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from bridge.arrays import Floats
-from bridge.data.checks.kinds import Kind
+from bridge.arrays import Floats, Ints
 from bridge.data.columns.column import Column
-from bridge.data.columns.levels import as_categories, find_levels
-from bridge.data.columns.numbers import Numbers
-from bridge.data.schema import Field
-from bridge.errors import InputError
+from bridge.data.columns.levels import as_categories, find_levels, match_levels
+from bridge.data.columns.notation import PATTERNS
+from bridge.data.columns.numbers import Numbers, read_field, readings_of, unit_of
+from bridge.data.dataset import numbers_of
+from bridge.data.findings import Question, option
+from bridge.data.schema import Field, Notation, Scale
 from bridge.prose import counted
 
 MAX_DECLARED_LEVELS = 1000
-_HIGH_CODES = (9, 88, 99, 777, 888, 998, 999, 999.9, 8888, 9998, 9999, 99999, 999999)
-_LOW_CODES = (-1, -7, -8, -9, -77, -88, -99, -888, -999, -9999)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Input:
     """A typed column, how it was read, and notes on it that hold none of its values."""
 
     values: Floats | pd.Categorical
     field: Field
     read_as: str
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """The values, or for categories their levels' positions, with NaN for missing."""
+        return numbers_of(pd.Series(self.values, copy=False))
+
+    @cached_property
+    def ordered(self) -> Floats:
+        """The numbers that are known, sorted."""
+        return np.sort(self.numbers)[: np.count_nonzero(~np.isnan(self.numbers))]
+
+    @property
+    def stored_field(self) -> Field:
+        """The field as a model keeps it."""
+        return self.field if self.field.levels else replace(self.field, scale=Scale.of(self.ordered))
 
 
-def kind_when_kept(column: Column, kind: Kind) -> Kind:
-    """How a column that ``--keep`` names is read."""
-    if kind is Kind.DATE and column.plain is None:
-        raise InputError(
-            f"{column} holds dates, which no learner takes. Turn them into a number, such as an age or the "
-            "days since admission, or take the column out of --keep."
-        )
-    if kind is Kind.CATEGORIES:
-        return kind
-    return Kind.NUMBERS if column.is_numeric else Kind.CATEGORIES
+def notation_of(column: Column) -> Notation | None:
+    """The notation of most cells, if they are numbers. That of 120/80 is given as its first part's."""
+    cells = column.sample
+    if column.plain is not None or column.stores_numbers:
+        return "plain"
+    # Titres (1:40) and visual acuities (6/12) are a few steps with one first part.
+    steps = len(cells.distinct) <= 15 and cells.distinct.str.extract(r"^(\d+)")[0].nunique() <= 3
+    found = {notation: cells.proportion(cells.matches(pattern)) for notation, pattern in PATTERNS.items()}
+    commonest = max(found, key=found.__getitem__)
+    if found[commonest] >= 0.4 and not steps and not cells.distinct.str.match("1[:/]").all():
+        return commonest
+    return "plain" if column.is_numeric else None
 
 
-def read_input(column: Column, kind: Kind, numbers: Numbers) -> Input:
-    """The column as numbers or as categories."""
-    return _numeric(column, numbers) if kind is Kind.NUMBERS else _categorical(column)
+def numeric_inputs(column: Column, numbers: Numbers, taken: Collection[str]) -> list[Input]:
+    """One input, or two for cells such as 120/80, under names that are not ``taken``."""
+    notation = notation_of(column) or "plain"
+    unit = "" if notation.startswith("h:") else unit_of(column)
+    field = Field(column.name, None, column.missing, unit=unit, notation=notation)
+    fields = [field]
+    if notation == "before slash":
+        parts: tuple[Notation, ...] = ("before slash", "after slash")
+        fields = [
+            replace(field, name=_free(f"{column.name} ({part})", taken), notation=part, column=column.name)
+            for part in parts
+        ]
+    return [_numeric(column, numbers.with_mark(column, field)) for field in fields]
 
 
-def _numeric(column: Column, numbers: Numbers) -> Input:
-    values = numbers.as_input(column)
-    read_as, unit = "numbers", ""
-    if values is not column.plain:
-        unit = column.readings.unit
-        # Where the readings differ, the smaller has decimals and the larger a thousands mark.
-        point, comma = (
-            column.by_row(read, np.nan) for read in (column.readings.point, column.readings.comma)
-        )
-        decimal_comma = (values == comma) & ~(np.abs(point) <= np.abs(comma))
-        read_as += ", decimal comma" * bool(decimal_comma.any())
-        grouped = column.distinct.str.contains(r"\d[ '’]\d|[.,]\d+[.,]").any()
-        read_as += ", thousands marks" * bool(
-            grouped or (abs(values) > np.fmin(abs(point), abs(comma))).any()
-        )
-        read_as += ", unit taken off" * bool(unit)
-    field = Field(column.name, None, column.missing, unit=unit)
-    return Input(values, field, read_as, code_notes(column.name, values))
-
-
-def code_notes(name: str, values: Floats) -> tuple[str, ...]:
-    """A warning if a column seems to hold an undeclared code for missing."""
-    if (code := _likely_code(values)) is None:
-        return ()
-    rows, option = counted((values == code).sum(), "row"), shlex.quote(f"{name}={code:g}")
-    return (f"{name!r} may use {code:g} as a code for missing ({rows}). If so, give --missing {option}.",)
-
-
-def _likely_code(values: Floats) -> float | None:
-    """A customary code at either end of the values, well away from the rest."""
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    if high in _HIGH_CODES and len(rest := values[values < high]):
-        gap = high - rest.max()
-        if gap > max(2, (rest.max() - rest.min()) / 2) or (high >= 999 and gap > high / 10):
-            return float(high)
-    if (low in _LOW_CODES or low == 0) and len(rest := values[values > low]):
-        least, spread = rest.min(), rest.max() - rest.min()
-        if low == 0:
-            # As for a blood pressure: many different values, and none of them anywhere near zero.
-            return 0.0 if least > spread / 5 and len(np.unique(rest[:1000])) > 20 else None
-        if (least >= 0 and spread > 1) or least - low > max(2, spread):
-            return float(low)
-    return None
-
-
-def _categorical(column: Column) -> Input:
+def categorical_input(column: Column) -> Input:
+    """The column as categories, with one level for each meaning."""
     if len(column.distinct) > MAX_DECLARED_LEVELS:
-        raise InputError(
+        raise Question(
             f"{column} has {len(column.distinct):,} different values, and the limit is "
-            f"{MAX_DECLARED_LEVELS:,} categories. Merge them into broader ones, or leave the column out."
+            f"{MAX_DECLARED_LEVELS:,} categories. Merge them, or give {option('--drop', column.name)}."
         )
     levels, positions = find_levels(column)
-    notes = []
+    notes = list(_refusal_notes(column))
     if merged := len(positions) - len(levels):
         notes.append(
             f"In {column.name!r}, {counted(merged, 'other spelling')} of a category counted as the same."
@@ -107,6 +90,53 @@ def _categorical(column: Column) -> Input:
     aliases = {
         cell: levels[at] for cell, at in zip(column.distinct, positions, strict=True) if cell != levels[at]
     }
-    field = Field(column.name, levels, column.missing, aliases)
+    field = Field(column.name, levels, column.missing, dict(sorted(aliases.items())))
     read_as = f"{len(levels)} categories" if len(levels) != 1 else "1 category"
     return Input(as_categories(column, levels, positions), field, read_as, tuple(notes))
+
+
+def level_positions(column: Column, field: Field) -> Ints:
+    """Each distinct cell's level, or -1. A label outranks its code, which another study may use otherwise."""
+    levels, cells = field.levels or (), list(column.distinct)
+    by_label = match_levels([column.labels.get(cell, cell) for cell in cells], levels, field.aliases)
+    if not column.labels or not all(level.isdigit() for level in levels):
+        return by_label
+    return np.where(by_label < 0, match_levels(cells, levels, field.aliases), by_label)
+
+
+def _free(name: str, taken: Collection[str]) -> str:
+    return _free(f"{name}'", taken) if name in taken else name
+
+
+def _refusal_notes(column: Column) -> list[str]:
+    if labelled := [code for code in column.missing if code in column.labels]:
+        return [
+            f"In {column.name!r}, {counted(len(labelled), 'labelled code')} for no answer counted as missing."
+        ]
+    return []
+
+
+def _numeric(column: Column, field: Field) -> Input:
+    values = read_field(column, field)
+    read_as, notes = ["numbers"], _refusal_notes(column)
+    if values is not column.plain:
+        readings = readings_of(column, field)
+        # Where the readings differ, the smaller has decimals and the larger a thousands mark.
+        point, comma, chosen = np.abs([readings.point, readings.comma, readings.under(field.decimal)])
+        grouped = column.distinct.str.contains(r"\d[ '’]\d|[.,]\d+[.,]").any()
+        signs = {
+            "decimal comma": ((chosen == comma) & ~(point <= comma)).any(),
+            "thousands marks": grouped or (chosen > np.fmin(point, comma)).any(),
+            "unit taken off": bool(field.unit),
+        }
+        read_as += [sign for sign, shown in signs.items() if shown]
+        if bounded := column.counts[readings.bounded].sum():
+            notes.append(
+                f"{column.name!r} gives a bound, with < or > or +, in {counted(bounded, 'row')}. "
+                "The bound is taken as the value."
+            )
+    if field.notation.startswith("h:"):
+        notes.append(f"{column.name!r} holds durations. They are read in the unit before the first colon.")
+    if field.notation == "before slash":
+        notes.append(f"{column.name!r} holds two numbers with a slash between them. Each is an input.")
+    return Input(values, field, ", ".join(read_as), tuple(notes))

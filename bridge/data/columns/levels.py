@@ -1,6 +1,7 @@
 """Categories: one level for each meaning, however it was spelt."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -49,19 +50,21 @@ def match_levels(cells: Sequence[str], levels: Sequence[str], aliases: Mapping[s
     spellings = {**aliases, **{level: level for level in levels}}
     positions = {level: at for at, level in enumerate(levels)}
     by_key = {level_key(spelling): positions[level] for spelling, level in spellings.items()}
-    by_number = {_number(key): at for key, at in by_key.items() if _number(key) is not None}
+    # 042 and 0042 are different codes, so a number finds a level only if no other has its value.
+    numbered = Counter(map(_number, by_key))
+    by_number = {_number(key): at for key, at in by_key.items() if numbered[_number(key)] == 1}
     answers = [truth(level) for level in levels]
     by_answer = {answer: at for at, answer in enumerate(answers)} if answers in _PAIRS else {}
 
-    def match(cell: str) -> int:
-        key = level_key(cell)
-        return by_key.get(key, by_number.get(_number(key), by_answer.get(truth(cell), -1)))
+    def match(key: str) -> int:
+        if key in by_key:
+            return by_key[key]
+        if _number(key) is not None and _number(key) in by_number and not re.match(r"0\d", key):
+            return by_number[_number(key)]
+        # F may be "female", unless the levels are themselves true and false.
+        return -1 if key in ("t", "f") and "true" not in by_key else by_answer.get(truth(key), -1)
 
-    found = np.array([match(cell) for cell in cells], dtype=int)
-    # F means "false" only where nothing speaks of another meaning, such as an M beside it.
-    if by_answer and (found < 0).any():
-        found[[level_key(cell) in ("t", "f") and level_key(cell) not in by_key for cell in cells]] = -1
-    return found
+    return np.array([match(level_key(cell)) for cell in cells], dtype=int)
 
 
 def as_categories(column: Column, levels: Sequence[str], positions: Ints) -> pd.Categorical:

@@ -1,0 +1,76 @@
+"""Check each input by itself. Naming one in ``--keep`` answers every question about it."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+import numpy as np
+
+from bridge.arrays import Ints
+from bridge.data.checks.follow_up import follow_up_question
+from bridge.data.checks.leaks import GIVES_AWAY, REMARKABLE, single_input_score
+from bridge.data.checks.outliers import code_question, codes_for_missing, mixed_units_question, zero_note
+from bridge.data.checks.partitions import unused_split
+from bridge.data.checks.profile import Profile
+from bridge.data.columns.inputs import Input
+from bridge.data.findings import Findings, option
+from bridge.prose import listed
+
+ROWS_PER_CLASS = 3000
+
+
+def check_inputs(
+    inputs: Mapping[str, Input], profile: Profile, keep: Collection[str], findings: Findings
+) -> None:
+    """Add the notes and the questions on the inputs that will be used."""
+    in_order = profile.outcome[profile.order]
+    rows = np.concatenate(
+        [profile.order[in_order == code][:ROWS_PER_CLASS] for code in range(in_order.max() + 1)]
+    )
+    outcome = profile.outcome[rows]
+    scores: dict[str, float] = {}
+    for read in inputs.values():
+        name = read.field.source
+        score = single_input_score(read.numbers[rows], outcome, bool(read.field.levels), len(inputs))
+        scores[name] = max(score, scores.get(name, 0))
+        if name not in keep:
+            findings.questions += [
+                question for question in _questions(read, rows, outcome, score) if question
+            ]
+            findings.notes += filter(None, [None if read.field.levels else zero_note(name, read.ordered)])
+    if constant := [
+        name for name, read in inputs.items() if read.ordered[:1].sum() == read.ordered[-1:].sum()
+    ]:
+        findings.notes.append(f"No learner can use a column with a single value: {listed(constant)}.")
+    leaks = [name for name, score in scores.items() if score >= GIVES_AWAY]
+    if asked := [name for name in leaks if name not in keep]:
+        drop, use = (" ".join(option(flag, name) for name in asked[:30]) for flag in ("--drop", "--keep"))
+        findings.questions.append(
+            f"The outcome is given away by {listed(asked, 30)}. Alone, by its values or by its empty cells, "
+            f"such a column reaches a balanced accuracy of {max(scores[name] for name in asked):.0%}. If it "
+            f"is recorded with or after the outcome, give {drop}. If it is known beforehand, give {use}."
+        )
+    if kept := [name for name in leaks if name in keep]:
+        findings.notes.append(
+            f"Used because of --keep, though it gives away the outcome: {listed(kept, 30)}."
+        )
+    if strong := [name for name, score in scores.items() if REMARKABLE <= score < GIVES_AWAY]:
+        findings.notes.append(
+            f"Very strong even alone (balanced accuracy of {REMARKABLE:.0%} or more): {listed(strong)}. "
+            "Make sure that this is known before the outcome is."
+        )
+
+
+def _questions(read: Input, rows: Ints, outcome: Ints, score: float) -> Iterator[str | None]:
+    name = read.field.source
+    if read.field.levels:
+        yield unused_split(name, read.field.levels)
+        return
+    ordered = read.ordered
+    if codes := codes_for_missing(ordered):
+        yield code_question(name, ordered, codes)
+        ordered = ordered[~np.isin(ordered, codes)]
+    yield mixed_units_question(name, ordered)
+    if score < GIVES_AWAY:
+        values = read.numbers[rows]
+        yield follow_up_question(
+            name, np.where(np.isin(values, codes), np.nan, values), outcome, int(outcome.max()) + 1
+        )

@@ -1,0 +1,86 @@
+"""Whether a column ties a patient's rows together.
+
+It does if rows with the same value are far more alike than rows with neighbouring values. For a
+measurement, such as age, the two are about equally alike.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bridge.arrays import Floats, Ints
+from bridge.data.checks.profile import RANKED_ROWS, Profile
+
+# The ratio of median squared distances is 0 to 0.31 for patient IDs, and above 0.4 for inputs.
+ALIKE = 0.35
+LEAST_VALUES = 15
+_PAIRS = 1000
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """How alike the rows with one value are.
+
+    Attributes
+    ----------
+    ratio
+        Their median squared distance over that of rows with neighbouring values.
+    constant
+        The number of columns, such as sex, that never differ among them although neighbours do.
+    """
+
+    ratio: float = 1.0
+    constant: int = 0
+
+
+def likeness(name: str, codes: Ints, profile: Profile) -> Likeness:
+    """``codes`` gives each row the position of its value among the sorted ones, or -1."""
+    rows = profile.order[: max(RANKED_ROWS, 20 * int(codes.max()))]
+    rows = rows[codes[rows] >= 0]
+    rows = rows[np.argsort(codes[rows], kind="stable")]
+    starts = np.flatnonzero(np.diff(codes[rows], prepend=-1))
+    sizes = np.diff(starts, append=len(rows))
+    if len(starts) < LEAST_VALUES or np.count_nonzero(sizes > 1) < 6:
+        return Likeness()
+
+    # Each value counts once, so that one very common value, such as "other", decides nothing.
+    generator = np.random.default_rng(0)
+    value = generator.choice(np.flatnonzero(sizes > 1), _PAIRS)
+    beside = np.where(value + 1 < len(starts), value + 1, value - 1)
+    first = generator.integers(sizes[value])
+    chosen = rows[starts[value] + first]
+    same = rows[starts[value] + (first + generator.integers(1, sizes[value])) % sizes[value]]
+    neighbours = rows[starts[beside] + generator.integers(sizes[beside])]
+    within, between, strangers = (
+        _squared_differences(name, chosen, others, profile)
+        for others in (same, neighbours, generator.choice(rows, _PAIRS))
+    )
+
+    differing = [np.mean(pairs > 0, axis=0) for pairs in (within, between)]
+    # A code's description says the same as the code, and so nothing of its rows.
+    nominal = np.array([key in profile.nominal for key in profile.sorted_samples if key != name] + [False])
+    useful = ~(nominal & (differing[0] == 0) & (differing[1] > 0.97))
+    unrelated = np.nansum(between, axis=0) > 0.3 * np.nansum(strangers, axis=0)
+    chance = (1 - differing[1]) ** min(np.count_nonzero(sizes > 1), _PAIRS)
+    constant = useful & unrelated & (differing[0] <= 0.03 * differing[1]) & (chance < 1e-6)
+
+    near, far = (_mean_known(pairs[:, useful]) for pairs in (within, between))
+    # With few, coarse columns a median can be 0 by chance, so the means must agree.
+    if not np.median(far) or near.mean() > 0.6 * far.mean():
+        return Likeness(constant=int(constant.sum()))
+    return Likeness(float(np.median(near) / np.median(far)), int(constant.sum()))
+
+
+def _squared_differences(name: str, rows: Ints, others: Ints, profile: Profile) -> Floats:
+    """Shape (pairs, columns): on ranks, for the other inputs and then the outcome."""
+    ranks = profile.ranks(rows)
+    differences = np.abs(ranks.middle - profile.ranks(others).middle)
+    # Two categories are as far apart as the halves of a yes/no column.
+    differences[:, ranks.nominal] = np.sign(differences[:, ranks.nominal]) / 2
+    differences = differences[:, np.array([key != name for key in profile.sorted_samples], dtype=bool)]
+    return np.column_stack([differences**2, (profile.outcome[rows] != profile.outcome[others]) / 4])
+
+
+def _mean_known(pairs: Floats) -> Floats:
+    means: Floats = np.nansum(pairs, axis=1) / np.count_nonzero(~np.isnan(pairs), axis=1)
+    return means

@@ -1,0 +1,69 @@
+"""The columns that the options name, under the names that they have in the file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations
+
+from bridge.data.files.table import Table
+from bridge.data.options import ROLE_OPTIONS, DataOptions
+from bridge.errors import InputError
+from bridge.prose import listed
+
+
+@dataclass(frozen=True)
+class NamedColumns:
+    """What the options say of a table's columns.
+
+    Attributes
+    ----------
+    roles
+        The column of each role that an option gives, the outcome's included.
+    ungrouped
+        The user says that no rows belong together.
+    test_value
+        What marks the test rows of a hold-out, if the user named it.
+    """
+
+    roles: Mapping[str, str]
+    drop: frozenset[str]
+    keep: frozenset[str]
+    categorical: frozenset[str]
+    ungrouped: bool
+    test_value: str | None
+
+    @classmethod
+    def of(cls, table: Table, options: DataOptions) -> "NamedColumns":
+        given = {name: getattr(options, name) for name in ROLE_OPTIONS if getattr(options, name) is not None}
+        if ungrouped := (options.group or "").lower() == "none" and not table.find("none"):
+            del given["group"]
+        test_value = None
+        if options.holdout is not None:
+            given["holdout"], test_value = split_assignment(table, options.holdout)
+        single = {name: table.require(column, _flag(name)) for name, column in given.items()}
+        lists = {
+            name: frozenset(table.require(column, _flag(name)) for column in getattr(options, name))
+            for name in ("drop", "keep", "categorical")
+        }
+        if "folds_from" in single and "holdout" in single:
+            raise InputError("--folds-from and --holdout both say how to split the rows. Give one of them.")
+        by_option = {name: frozenset([column]) for name, column in single.items()} | lists
+        clashes = [("target", other) for other in (*single, "drop") if other != "target"]
+        for first, second in (*clashes, *combinations(("drop", "keep"), 2)):
+            if both := by_option.get(first, frozenset()) & by_option[second]:
+                raise InputError(
+                    f"{listed(both)} is named in both {_flag(first)} and {_flag(second)}. Take it out of one."
+                )
+        roles = {ROLE_OPTIONS[name]: column for name, column in single.items()}
+        return cls(roles, **lists, ungrouped=ungrouped, test_value=test_value)
+
+
+def split_assignment(table: Table, text: str) -> tuple[str, str | None]:
+    """The column and the value of ``COLUMN=VALUE``, either of which may hold an equals sign."""
+    splits = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == "="]
+    if not splits or table.find(text):
+        return text, None
+    return next((split for split in splits if table.find(split[0])), splits[0])
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
