@@ -70,7 +70,8 @@ class Check:
         classes = "Classes: " + ", ".join(f"{name} {rows:,}" for name, rows in self.classes.items())
         if self.positive is not None:
             events = self.classes[self.positive]
-            classes = f"{counted(events, 'event')} ({100 * events / self.rows:.1f} %), with the class {self.positive}"
+            percent = 100 * events / self.rows
+            classes = f"{counted(events, 'event')} ({percent:.1f} %), with the class {self.positive}"
         encoding = f" Encoding: {self.encoding}." if self.encoding else ""
         return f"{counted(self.rows, 'row')}{groups}, {counted(inputs, 'input')}. {classes}.{encoding}"
 

@@ -133,10 +133,7 @@ def _read(source: Source, options: DataOptions, name: str | None) -> tuple[Cohor
     tested = np.asarray(roles["holdout"] == "test") if "holdout" in roles else np.ones(len(rows), dtype=bool)
     if not named.ungrouped and (question := oversampling(profile, classes, tested)):
         findings.questions.append(question)
-    identified = grouping.column is not None or Kind.PATIENT_ID in kinds.values()
-    grouping = with_duplicates(
-        grouping, profile, findings, join=not roles and options.group is None, near=not identified
-    )
+    grouping = with_duplicates(grouping, profile, findings, join=not roles and options.group is None)
     findings.notes += [note for read in inputs.values() for note in read.notes]
     check_inputs(inputs, profile, named.keep, findings)
 
@@ -220,7 +217,7 @@ def _group(
     profile: Profile,
     findings: Findings,
 ) -> tuple[Grouping, Profile]:
-    """The groups that the user names, or else those of a column that ties rows together, even a dropped one."""
+    """The groups that the user names, or those of a column that ties rows together, even a dropped one."""
     if column := named.roles.get("group"):
         return grouped_by(columns[column], findings, "are never split across folds."), profile
     candidates = {key: kind for key, kind in kinds.items() if key not in (*named.keep, *named.categorical)}

@@ -18,7 +18,7 @@ from bridge.data.checks.records import filled_from_record
 from bridge.data.columns.column import Column, columns_of, parse_in_parallel
 from bridge.data.columns.inputs import level_positions
 from bridge.data.columns.levels import as_categories
-from bridge.data.columns.numbers import cells_in_doubt, doubt_of_mark, marks_shown, read_field, readings_of
+from bridge.data.columns.numbers import cells_in_doubt, doubt_of_mark, marks_shown, read_input, readings_of
 from bridge.data.columns.outcome import rows_with_outcome
 from bridge.data.dataset import Dataset
 from bridge.data.files.readers import Source, name_of, open_table
@@ -133,7 +133,7 @@ def load_for_prediction(source: Source, schema: Schema, options: DataOptions | N
 
 
 class _Marks:
-    """Applies the training file's decimal marks, unless the user gives one or this file speaks against them."""
+    """Applies the training file's decimal marks, unless the user gives one or this file shows another."""
 
     def __init__(self, numeric: Collection[tuple[Column, Field]], given: str | None) -> None:
         self._numeric, self._given = numeric, given
@@ -194,7 +194,7 @@ def _join(columns: dict[str, Column], names: Collection[str], record: str, findi
 
 
 def _numbers(column: Column, field: Field, accepted: bool, findings: Findings) -> Floats:
-    values = read_field(column, field)
+    values = read_input(column, field)
     if field.scale is None:
         return values
     if not accepted and (codes := new_codes(values, field.scale)):

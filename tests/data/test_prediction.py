@@ -72,7 +72,7 @@ def test_one_row_and_one_class_are_enough():
     [
         (FRAME.drop(columns=["age", "smoker"]), "lacks 2 columns that the model needs: 'age', 'smoker'"),
         (FRAME.assign(age="old"), "'age' should hold numbers"),
-        (FRAME.assign(age="5 months"), "the unit 'months', but had no unit"),
+        (FRAME.assign(age="5 months"), "the unit 'months'.*no unit is expected"),
         (FRAME.assign(outcome="maybe"), "classes are 'no', 'yes'"),
     ],
 )
@@ -82,7 +82,7 @@ def test_a_file_that_does_not_fit(frame, message):
 
 
 def test_f_for_female_is_not_taken_for_false():
-    new = load_for_prediction(FRAME.assign(smoker=np.resize(["M", "F"], 60)), COHORT.schema)
+    new = load_for_prediction(FRAME.assign(smoker=np.resize(["M", "F"], 60))[:4], COHORT.schema)
     assert new.inputs["smoker"].isna().all()
 
 

@@ -1,28 +1,27 @@
 """Recognise the time to the event or to censoring, which is part of the outcome and no input."""
 
 import numpy as np
+import pandas as pd
 
 from bridge.arrays import Floats, Ints
-from bridge.data.checks.names import Hint
 from bridge.data.checks.kinds import evenly_spread
+from bridge.data.checks.names import Hint
+from bridge.data.checks.profile import Profile
 from bridge.data.findings import option
 
 
-def follow_up_question(name: str, values: Floats, outcome: Ints, n_classes: int) -> str | None:
-    """``values`` and ``outcome`` are a sample of the rows. Of two classes, the second is the event."""
-    known = ~np.isnan(values)
-    values, outcome = values[known], outcome[known]
-    if (
-        len(values) < 20
-        or values.min() < 0
-        or values.max() <= 1
-        or not any(
-            _is_follow_up(
-                name, values[outcome != censored], values[outcome == censored], n_classes > 2 or censored == 0
-            )
-            for censored in range(n_classes)
-        )
+def follow_up_question(name: str, rows: Ints, profile: Profile) -> str | None:
+    """``rows`` are a sample of those in which the input is known. Of two classes, the second is the event."""
+    values, outcome, n_classes = profile.columns[name][rows], profile.outcome[rows], profile.outcome.max() + 1
+    if len(values) < 20 or values.min() < 0 or values.max() <= 1:
+        return None
+    if not any(
+        _is_follow_up(name, values[outcome != code], values[outcome == code], n_classes > 2 or code == 0)
+        for code in range(n_classes)
     ):
+        return None
+    hinted = Hint.TIME.in_name(name) or Hint.FOLLOW_UP.in_name(name)
+    if not hinted and _follows_another(name, rows, profile):
         return None
     return (
         f"The column {name!r} looks like a follow-up time: it starts near 0, and ends sooner in one class. "
@@ -32,7 +31,7 @@ def follow_up_question(name: str, values: Floats, outcome: Ints, n_classes: int)
 
 
 def _is_follow_up(name: str, events: Floats, censored: Floats, expected_way: bool) -> bool:
-    """Events come at any time from the start and cut follow-up short, while the study's end bounds the rest."""
+    """Events come from the start and cut follow-up short, while the study's end bounds the rest."""
     if min(len(events), len(censored)) < 5:
         return False
     low, middle, high = np.quantile(censored, [0.01, 0.5, 0.99])
@@ -55,5 +54,13 @@ def _is_follow_up(name: str, events: Floats, censored: Floats, expected_way: boo
         return True
     # With no hint, the events must also crowd towards the start, or the others be heaped at the end.
     early = np.quantile(events, 0.1) < 0.14 * high and (np.median(events) < high / 3 or tail < 0.6)
+    early &= np.quantile(events, 0.03) < 0.08 * high
     shaped = steps > 31 and not evenly_spread(np.sort(np.append(events, censored)))
-    return bool(early and shaped and z > 4 and auc > 0.7 and tail < (2.5 if auc > 0.8 else 1.7))
+    return bool(early and shaped and z > 4 and auc > 0.75 and tail < (2.5 if auc > 0.8 else 1.7))
+
+
+def _follows_another(name: str, rows: Ints, profile: Profile) -> bool:
+    """Whether it is closely correlated with another input, as measurements are and a time of death is not."""
+    ranks = pd.DataFrame(profile.ranks(rows).middle, columns=list(profile.sorted_samples)).fillna(0.5)
+    others = ranks.drop(columns=name, errors="ignore").loc[:, lambda columns: columns.std() > 0]
+    return bool((others.corrwith(pd.Series(profile.columns[name][rows]).rank()).abs() > 0.75).any())

@@ -9,6 +9,7 @@ import pandas as pd
 from bridge.arrays import Ints
 from bridge.data.checks.duplicates import exact_duplicates, linked, near_duplicates
 from bridge.data.checks.kinds import Kind, WholeNumbers, evenly_spread
+from bridge.data.checks.names import Hint
 from bridge.data.checks.profile import RANKED_ROWS, Profile
 from bridge.data.checks.repeats import ALIKE, LEAST_VALUES, likeness
 from bridge.data.columns.column import Column
@@ -41,6 +42,8 @@ def patient_column(
     }
     patients = [name for name, kind in kinds.items() if kind is Kind.PATIENT_ID]
     findings.questions += [question for name in patients if (question := _filled_once(columns[name]))]
+    # A unique "id" or "record" may count visits. A unique "patient" says that no patient returns.
+    told_apart = any(Hint.PERSON.in_name(name) for name in patients)
     visits = {name: np.count_nonzero(codes >= 0) / (codes.max() + 1) for name, codes in repeating.items()}
     evidence = {name: likeness(name, codes, profile) for name, codes in repeating.items()}
     named = [name for name in repeating if name in patients]
@@ -50,11 +53,12 @@ def patient_column(
     for candidates in (
         named + [name for name in alike if name in few and not kinds[name].is_input],
         alike,
-        # Where a column tells the patients apart, it takes such likeness to say that their rows are related.
-        []
-        if patients
-        else [name for name in few if evidence[name].constant and kinds[name] is not Kind.CATEGORIES],
-        [] if patients else [name for name in few if kinds[name] is Kind.ID],
+        [
+            name
+            for name in few
+            if evidence[name].constant and kinds[name] is not Kind.CATEGORIES and not told_apart
+        ],
+        [name for name in few if kinds[name] is Kind.ID and not told_apart],
     ):
         if candidates:
             return max(candidates, key=lambda name: (visits[name], name))
@@ -78,10 +82,8 @@ def grouped_by(column: Column, findings: Findings, consequence: str) -> Grouping
     return Grouping.of(codes, column.name)
 
 
-def with_duplicates(
-    grouping: Grouping, profile: Profile, findings: Findings, join: bool, near: bool
-) -> Grouping:
-    """Count duplicate rows and, if ``join``, group those that chance cannot explain; ``near`` ones too."""
+def with_duplicates(grouping: Grouping, profile: Profile, findings: Findings, join: bool) -> Grouping:
+    """Note the duplicate rows that chance cannot explain and, if ``join``, group them and near ones."""
     copies, originals = exact_duplicates(profile)
     links = []
     if len(copies):
@@ -93,7 +95,7 @@ def with_duplicates(
         )
         findings.notes.append(f"{note} {kept}")
         links.append((copies, originals))
-    if join and near and len((pairs := _same_patient(profile))[0]):
+    if join and grouping.column is None and len((pairs := _same_patient(profile))[0]):
         findings.notes.append(
             f"{counted(len(np.union1d(*pairs)), 'row')} are far closer to others than the table's structure "
             "explains, as one patient's visits would be. Such rows stay in one fold. Name the patients' ID "
@@ -113,7 +115,7 @@ def with_duplicates(
 
 
 def _same_patient(profile: Profile) -> tuple[Ints, Ints]:
-    """Pairs of rows that share an input which ties rows together, such as an age in days, or else are very close."""
+    """Pairs that share an input which ties rows together, such as an age in days, or else are very close."""
     ratios = {}
     for name in profile.sorted_samples.keys() - profile.nominal:
         known = profile.sorted_samples[name]

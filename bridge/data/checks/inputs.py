@@ -1,13 +1,12 @@
 """Check each input by itself. Naming one in ``--keep`` answers every question about it."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from bridge.arrays import Ints
 from bridge.data.checks.follow_up import follow_up_question
 from bridge.data.checks.leaks import GIVES_AWAY, REMARKABLE, single_input_score
-from bridge.data.checks.outliers import code_question, codes_for_missing, mixed_units_question, zero_note
+from bridge.data.checks.outliers import check_units, code_question, codes_for_missing, zero_note
 from bridge.data.checks.partitions import unused_split
 from bridge.data.checks.profile import Profile
 from bridge.data.columns.inputs import Input
@@ -31,11 +30,15 @@ def check_inputs(
         name = read.field.source
         score = single_input_score(read.numbers[rows], outcome, bool(read.field.levels), len(inputs))
         scores[name] = max(score, scores.get(name, 0))
-        if name not in keep:
-            findings.questions += [
-                question for question in _questions(read, rows, outcome, score) if question
-            ]
-            findings.notes += filter(None, [None if read.field.levels else zero_note(name, read.ordered)])
+        if name in keep:
+            continue
+        if read.field.levels:
+            findings.questions += filter(None, [unused_split(name, read.field.levels)])
+            continue
+        codes = _check_values(read, findings)
+        if score < GIVES_AWAY:
+            known = rows[~np.isin(read.numbers[rows], codes) & ~np.isnan(read.numbers[rows])]
+            findings.questions += filter(None, [follow_up_question(read.field.name, known, profile)])
     if constant := [
         name for name, read in inputs.items() if read.ordered[:1].sum() == read.ordered[-1:].sum()
     ]:
@@ -59,18 +62,12 @@ def check_inputs(
         )
 
 
-def _questions(read: Input, rows: Ints, outcome: Ints, score: float) -> Iterator[str | None]:
-    name = read.field.source
-    if read.field.levels:
-        yield unused_split(name, read.field.levels)
-        return
-    ordered = read.ordered
+def _check_values(read: Input, findings: Findings) -> list[float]:
+    """Look for codes for missing, which are returned, and for a second unit."""
+    name, ordered = read.field.source, read.ordered
     if codes := codes_for_missing(ordered):
-        yield code_question(name, ordered, codes)
+        findings.questions.append(code_question(name, ordered, codes))
         ordered = ordered[~np.isin(ordered, codes)]
-    yield mixed_units_question(name, ordered)
-    if score < GIVES_AWAY:
-        values = read.numbers[rows]
-        yield follow_up_question(
-            name, np.where(np.isin(values, codes), np.nan, values), outcome, int(outcome.max()) + 1
-        )
+    check_units(name, ordered, findings)
+    findings.notes += filter(None, [zero_note(name, ordered)])
+    return codes

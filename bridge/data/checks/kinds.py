@@ -191,7 +191,7 @@ def _holds_ids(column: Column, whole: WholeNumbers) -> bool:
     distinct, rows = whole.distinct, whole.counts.sum()
     if distinct[0] < 0 or column.name in column.table.categorical or column.labels:
         return False
-    if whole.handed_out:
+    if whole.handed_out and not Hint.AGE.in_name(column.name):
         return True
     if not whole.long or len(distinct) < rows / 10:
         return False

@@ -14,6 +14,7 @@ class Hint(Enum):
         rf"\b(?:{_PERSON}) ?(?:{_NUMBER})\b|\bid (?:\w+ )?(?:{_PERSON})$|\b(?:mrn|ssn)\b|^pseudo"
         r"|^(?:id|pid|patient|paciente|subject|participant|person)$"
     )
+    PERSON = r"patient|subj|participant|person|mrn"
     ID = rf"\b(?:id|u?uid|identifier|barcode)\b|\w (?:no|nr|number)$|^(?:{_NUMBER}|obs|row|index|unnamed 0)$"
     CODE = r"\b(?:id|code|icd\d*|zip)\b"
     PERSONAL = (

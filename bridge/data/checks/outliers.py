@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from bridge.arrays import Bools, Floats
-from bridge.data.findings import option
+from bridge.data.findings import Findings, option
 from bridge.data.schema import Scale
 from bridge.prose import counted
 
@@ -31,7 +31,7 @@ def code_question(name: str, values: Floats, codes: list[float]) -> str:
 
 
 def zero_note(name: str, ordered: Floats) -> str | None:
-    """A note on zeros where, as for a blood pressure, no other value is anywhere near. A dose has them too."""
+    """A note on zeros far below all other values. They are wrong in a blood pressure, but not in a dose."""
     if not len(ordered) or ordered[0] != 0 or ordered[-1] == 0:
         return None
     rest = ordered[np.searchsorted(ordered, 0, "right") :]
@@ -43,16 +43,16 @@ def zero_note(name: str, ordered: Floats) -> str | None:
     )
 
 
-def mixed_units_question(name: str, ordered: Floats) -> str | None:
-    """The question about two tight clusters of values that lie far apart on a logarithmic scale."""
+def check_units(name: str, ordered: Floats, findings: Findings) -> None:
+    """Ask about two tight clusters of values that lie far apart on a logarithmic scale."""
     positive = ordered[np.searchsorted(ordered, 0, "right") :]
     least = max(3, len(positive) // 500)
     if len(positive) < 20 or ordered[0] < 0:
-        return None
+        return
     inner = positive[least - 1 : len(positive) - least + 1]
     cut = least + int(np.argmax(inner[1:] / inner[:-1]))
     if (gap := np.log(positive[cut] / positive[cut - 1])) < 0.4:
-        return None
+        return
     sides = np.log(positive[:cut]), np.log(positive[cut:])
     steps = sorted(np.count_nonzero(np.diff(side)) + 1 for side in sides)
     spread = max(side.std() for side in sides)
@@ -62,8 +62,12 @@ def mixed_units_question(name: str, ordered: Floats) -> str | None:
         or gap < 3 * spread
         or np.median(sides[1]) - np.median(sides[0]) < 6 * spread
     ):
-        return None
-    return (
+        return
+    # In a column that varies widely, a few such rows may well be real.
+    if (fewer := min(cut, len(positive) - cut)) < len(positive) / 25 and gap < 8 * spread:
+        findings.notes.append(f"{name!r} has {counted(fewer, 'value')} far from the rest. Check their unit.")
+        return
+    findings.questions.append(
         f"The column {name!r} seems to mix two units: {counted(cut, 'row')} from {positive[0]:g} to "
         f"{positive[cut - 1]:g}, and {len(positive) - cut:,} from {positive[cut]:g} to {positive[-1]:g}. "
         f"Convert them to one unit or, if they are in one, give {option('--keep', name)}."
@@ -98,10 +102,11 @@ def other_unit_question(name: str, values: Floats, scale: Scale) -> str | None:
     recoded = scale.binary and len(known) >= 10 and np.mean(~np.isin(known, (scale.low, scale.high))) >= 0.2
     if not (shifted or recoded or far >= min(len(sizes), max(3, len(sizes) / 50))):
         return None
+    usual = f"{scale.low:g} or {scale.high:g}" if scale.binary else f"about {scale.median:g}"
     return (
         f"The column {name!r} seems to be in another unit or coding: its values are {known.min():g} to "
         f"{known.max():g}, and in training they were "
-        f"{'about ' + format(scale.median, 'g') if not scale.binary else f'{scale.low:g} or {scale.high:g}'}. "
+        f"{usual}. "
         f"Convert them or, if they are right, give {option('--keep', name)}."
     )
 
@@ -131,7 +136,7 @@ def _codes_at_end(inwards: Floats) -> list[float]:
 
 
 def _peeled(inwards: Floats) -> Iterator[tuple[list[float], int, Floats]]:
-    """The first, the first two and so on of the outermost values, while they are codes; their rows; the rest."""
+    """The outermost one, two and more values while they are codes, with their rows and the other values."""
     codes: list[float] = []
     rest = inwards
     while len(codes) < 5 and _is_code(rest[0]) and rest[0] != rest[-1]:

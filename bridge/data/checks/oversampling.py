@@ -16,7 +16,7 @@ _LEAST_ROWS = 20
 
 
 def oversampling(profile: Profile, classes: tuple[str, ...], tested: Bools) -> str | None:
-    """The question about an oversampled class. Only ``tested`` rows count: a training set may be oversampled."""
+    """The question about an oversampled class. Only ``tested`` rows count, as a training set may be one."""
     members = [profile.order[profile.outcome[profile.order] == code] for code in range(len(classes))]
     sized = [code for code, rows in enumerate(members) if tested[rows].sum() >= _LEAST_ROWS]
     if len(sized) < 2:
@@ -79,6 +79,7 @@ def _on_lines(profile: Profile, members: dict[int, Ints], tested: Bools) -> Iter
         name: known
         for name, known in profile.sorted_samples.items()
         if name not in profile.nominal
+        and len(known) > 0.9 * min(len(tested), RANKED_ROWS)
         and np.count_nonzero(np.diff(known)) > 10
         and np.mean(known == np.median(known)) < 0.3
     }
@@ -97,12 +98,12 @@ def _on_lines(profile: Profile, members: dict[int, Ints], tested: Bools) -> Iter
         tried = np.flatnonzero(tested[rows])[:_TRIED_ROWS]
         bends[code] = np.quantile([_least_bend(points - points[row], neighbours) for row in tried], 0.25)
     straightest, following = sorted(bends, key=bends.__getitem__)[:2]
-    if bends[straightest] < (0.7 if _balanced(members) else 0.3) * bends[following]:
+    if bends[straightest] < (0.65 if _balanced(members) and len(fine) > 4 else 0.3) * bends[following]:
         yield straightest, "many of its rows lie on a straight line between two others"
 
 
 def _least_bend(offsets: Floats, neighbours: int) -> float:
-    """The smallest angle by which a path from one neighbour through a row to another departs from straight."""
+    """The least angle by which a path from one neighbour through a row to another bends."""
     lengths = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
     near = np.argpartition(lengths, neighbours)[: neighbours + 1]
     near = near[lengths[near] > 0]

@@ -1,4 +1,4 @@
-"""A table as the checks see it: every column that could be an input, and the rows in an order of their own."""
+"""A table as the checks see it: every possible input, and the rows in an order of their own."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from bridge.arrays import Bools, Floats, Ints
 from bridge.data.columns.markers import DASHES, MISSING, NO_ANSWER
-from bridge.data.columns.notation import Readings, read_numbers
+from bridge.data.columns.notation import Readings, read_numbers, units_of
 from bridge.data.files.layout import cell_text
 from bridge.data.files.table import Table, tidy
 from bridge.data.named import NamedColumns, split_assignment
@@ -135,8 +135,20 @@ class Column:
         return np.bincount(self.codes + 1, minlength=len(self.distinct) + 1)[1:]
 
     @cached_property
+    def unit(self) -> str:
+        """The unit that most of the numbers have, or nothing."""
+        if self.plain is not None or self.stores_numbers:
+            return ""
+        cells = self.sample.distinct
+        units = units_of(cells).dropna()
+        # A few values such as 2a and 3a are stages.
+        if not len(units) or (len(cells) <= 15 and cells.str.contains(r"\d[A-Za-z]+$").any()):
+            return ""
+        return str(units.mode().iloc[0])
+
+    @cached_property
     def readings(self) -> Readings:
-        return read_numbers(self.distinct)
+        return read_numbers(self.distinct, unit=self.unit)
 
     @cached_property
     def unknown(self) -> Bools:

@@ -11,7 +11,7 @@ from bridge.arrays import Floats, Ints
 from bridge.data.columns.column import Column
 from bridge.data.columns.levels import as_categories, find_levels, match_levels
 from bridge.data.columns.notation import PATTERNS
-from bridge.data.columns.numbers import Numbers, read_field, readings_of, unit_of
+from bridge.data.columns.numbers import Numbers, read_input, readings_of
 from bridge.data.dataset import numbers_of
 from bridge.data.findings import Question, option
 from bridge.data.schema import Field, Notation, Scale
@@ -62,7 +62,7 @@ def notation_of(column: Column) -> Notation | None:
 def numeric_inputs(column: Column, numbers: Numbers, taken: Collection[str]) -> list[Input]:
     """One input, or two for cells such as 120/80, under names that are not ``taken``."""
     notation = notation_of(column) or "plain"
-    unit = "" if notation.startswith("h:") else unit_of(column)
+    unit = "" if notation.startswith("h:") else column.unit
     field = Field(column.name, None, column.missing, unit=unit, notation=notation)
     fields = [field]
     if notation == "before slash":
@@ -117,7 +117,7 @@ def _refusal_notes(column: Column) -> list[str]:
 
 
 def _numeric(column: Column, field: Field) -> Input:
-    values = read_field(column, field)
+    values = read_input(column, field)
     read_as, notes = ["numbers"], _refusal_notes(column)
     if values is not column.plain:
         readings = readings_of(column, field)

@@ -26,6 +26,12 @@ def read_field(column: Column, field: Field) -> Floats:
         if (odd := ~readings.valid & ~column.unknown).any():
             raise Question(_not_numbers(column, field, odd))
         values = column.by_row(readings.under("." if column.stores_numbers else field.decimal), np.nan)
+    return values
+
+
+def read_input(column: Column, field: Field) -> Floats:
+    """As ``read_field``, but a number too large for the learners is an error too."""
+    values = read_field(column, field)
     if (huge := np.abs(values) > LARGEST).any():
         cells = column.cite(np.isin(np.arange(len(column.distinct)), column.codes[huge]))
         raise Question(
@@ -37,17 +43,9 @@ def read_field(column: Column, field: Field) -> Floats:
 
 def readings_of(column: Column, field: Field) -> Readings:
     """The distinct cells in the field's notation and unit. A bound, such as <0.01, is read as its value."""
-    if field.notation == "plain" and not field.unit and not column.readings.bounded.any():
+    if field.notation == "plain" and field.unit == column.unit and not column.readings.bounded.any():
         return column.readings
     return read_numbers(column.distinct, field.notation, field.unit, bounds=True)
-
-
-def unit_of(column: Column) -> str:
-    """The unit that most of the column's numbers have, or nothing."""
-    if column.plain is not None or column.stores_numbers:
-        return ""
-    units = units_of(column.sample.distinct).dropna()
-    return str(units.mode().iloc[0]) if len(units) else ""
 
 
 def doubt_of_mark(column: Column, doubtful: Bools) -> Question:
@@ -89,7 +87,7 @@ class Numbers:
 
     def of(self, column: Column) -> Floats:
         """The numbers of a column that is not an input. A bound, like any other word, is an error."""
-        field = self.with_mark(column, Field(column.name, unit=unit_of(column)))
+        field = self.with_mark(column, Field(column.name, unit=column.unit))
         if column.plain is None and column.readings.bounded.any():
             raise Question(_not_numbers(column, field, column.readings.bounded))
         return read_field(column, field)
@@ -111,7 +109,7 @@ class Numbers:
     @cached_property
     def _marks(self) -> set[str]:
         numeric = [column for column in self._columns if column.is_numeric]
-        return {mark for column in numeric for mark in marks_shown(column, Field("", unit=unit_of(column)))}
+        return {mark for column in numeric for mark in marks_shown(column, Field("", unit=column.unit))}
 
 
 def _plain(column: Column, field: Field) -> Floats | None:
