@@ -31,8 +31,11 @@ def fit(
     data: DataOptions,
     learner: Annotated[str, typer.Option(metavar="ID", help="See `clinbridge learners`.")] = "ensemble",
     protocol: Annotated[
-        str, typer.Option(metavar="sound|paper", help="paper runs the learner as the benchmark study did.")
-    ] = "sound",
+        str | None,
+        typer.Option(
+            metavar="sound|paper", help="paper runs the learner as the benchmark study did. [default: sound]"
+        ),
+    ] = None,
     seed: Annotated[int, typer.Option(help="Seeds the learner.")] = RunOptions.seed,
 ) -> None:
     """Fit one learner on all rows of a table, and save it."""

@@ -46,7 +46,7 @@ def learner_key(
             "specs": [_with_sorted_options(each) for each in specs],
             "revisions": [each.revision for each in learner.walk()],
             "engines": {engine: fingerprint(engine) for engine in sorted(learner.engines)},
-            "salt": learner.salt if learner.reusable else salt or uuid.uuid4().hex,
+            "salt": "" if learner.reusable else salt or uuid.uuid4().hex,
         }
     )
 

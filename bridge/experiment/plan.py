@@ -80,7 +80,7 @@ def plan_jobs(
             rows = rows_key(token, split)
             split_seed = derive_seed(seed, dataset.seed_name, split.scheme, split.number)
             for (learner, spec), identity in zip(specs, identities, strict=True):
-                shift = task.seed_shifts.get(learner.id, learner.seed_shift)
+                shift = task.seed_shifts.get(learner.id)
                 fit_seed = derive_seed(split_seed, shift) if shift else split_seed
                 key = digest(rows, identity, fit_seed, training)
                 cost = (

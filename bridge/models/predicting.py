@@ -102,7 +102,7 @@ def _holds_predictions(path: Path) -> bool:
 
 
 def _refuse_training_options(data: DataOptions, model: FittedModel) -> None:
-    given = [option for name, option in TRAINING_OPTIONS.items() if getattr(data, name, None)]
+    given = [option for name, option in TRAINING_OPTIONS.items() if getattr(data, name)]
     if data.positive is not None and str(data.positive).casefold() != model.schema.classes[-1].casefold():
         given.append("--positive")
     if given:

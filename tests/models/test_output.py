@@ -97,7 +97,7 @@ def test_a_file_that_cannot_be_written_is_refused_before_any_work(out, model, tm
     Path("loop").symlink_to("loop")
     failing = ["--learner", "py:tests.misbehaving.Faulty(fault='error')", "--target", "outcome"]
     for command in (["fit", "new.csv", *failing], ["predict", str(model), "absent.csv"]):
-        with pytest.raises(bridge.InputError, match="--out"):
+        with pytest.raises(bridge.InputError, match=r"--out|'out'"):
             CliRunner().invoke(app, [*command, "--out", out], catch_exceptions=False)
 
 

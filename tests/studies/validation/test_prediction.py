@@ -43,7 +43,13 @@ def test_a_threshold_sets_the_label(model):
 
 @pytest.mark.parametrize(
     ("given", "cause"),
-    [({"positive": "no"}, "--positive"), ({"drop": "age"}, "--drop"), ({"report": "r"}, "--target")],
+    [
+        ({"positive": "no"}, "--positive"),
+        ({"drop": "age"}, "--drop"),
+        ({"report": "r"}, "--target"),
+        ({"holdout": "smoking"}, "--holdout"),
+        ({"folds_from": "smoking"}, "--folds-from"),
+    ],
 )
 def test_an_option_that_would_do_nothing_is_refused(model, given, cause):
     with pytest.raises(InputError, match=cause):
