@@ -59,13 +59,13 @@ def show(result: "Benchmark") -> None:
     from bridge.report.ranks.text import omnibus_sentence
     from bridge.studies.benchmark import text
 
-    table = text.rank_table(result).drop(columns="Family").rename(columns={"Mean AUC": "AUC"})
-    print("Mean AUC and mean ranks (1 is the best), with the published ranks in brackets\n")
+    heading, table = text.terminal_table(result)
+    print(heading, end="\n\n")
     print_table(list(table.columns), table.to_numpy().tolist(), list(table.columns[1:]))
     tests = [
         f"{key}: {omnibus_sentence(ranking)}" for key, ranking in result.rankings.items() if ranking.omnibus
     ]
-    print("", *tests, *text.gaps(result), *text.finding(result), "", sep="\n")
+    print("", *tests, *text.missing_scores(result), *text.finding(result), "", sep="\n")
     for claim in result.claims.itertuples():
         if claim.verdict == "not tested":
             lines = [f"{claim.claim} ({claim.found})."]

@@ -7,6 +7,7 @@ import typer
 
 import bridge
 from bridge.cli.output import conclude, print_table
+from bridge.cli.run_options import RANK_BY_HELP
 
 commands = typer.Typer()
 
@@ -40,6 +41,11 @@ def datasets() -> None:
 
 
 @commands.command(epilog="Example: clinbridge report runs/benchmark")
-def report(run: Annotated[Path, typer.Argument(help="A run folder.")]) -> None:
+def report(
+    run: Annotated[Path, typer.Argument(help="A run folder.")],
+    rank_by: Annotated[
+        str | None, typer.Option(metavar="MEASURE", help=f"{RANK_BY_HELP} [default: the run's own]")
+    ] = None,
+) -> None:
     """Draw a run's tables and report again, with no fitting."""
-    conclude(bridge.redraw(run).run)
+    conclude(bridge.redraw(run, rank_by=rank_by).run)

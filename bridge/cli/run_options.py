@@ -70,5 +70,6 @@ def _run_options(
 
 
 with_run_options = option_group("options", _run_options)
-RankBy = Annotated[str, typer.Option(metavar="MEASURE", help="The measure that ranks the learners.")]
+RANK_BY_HELP = "Rank by any measure of measures.csv, such as brier, log_loss or mcc."
+RankBy = Annotated[str, typer.Option(metavar="MEASURE", help=RANK_BY_HELP)]
 SCHEMES_HELP = "Kcv (10cv), RxKcv (5x2cv, 10x10cv) or 10ho."

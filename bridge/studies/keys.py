@@ -23,6 +23,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
+from bridge.data.files.readers import is_frame
 from bridge.errors import InputError
 from bridge.learners.learner import ProtocolName, as_protocol
 from bridge.learners.options import split_list
@@ -87,9 +88,7 @@ def is_plain(value: object) -> bool:
 
 def as_items(value: Any) -> tuple[Any, ...]:
     """The items of a list, or a lone value as the only one. Frames and forests iterate, but are one."""
-    lone = isinstance(value, str | Mapping | Keys) or any(
-        hasattr(type(value), name) for name in ("columns", "fit")
-    )
+    lone = isinstance(value, str | Mapping | Keys) or is_frame(value) or hasattr(type(value), "fit")
     return tuple(value) if isinstance(value, Iterable) and not lone else (value,)
 
 
@@ -141,6 +140,12 @@ def _named_learner(name: Any, learner: Any) -> Any:
     return f"{quote}{name}{quote}={learner}"
 
 
+def _measure(name: str) -> str:
+    from bridge.analysis.measures.catalogue import as_measure  # A check need not load SciPy.
+
+    return as_measure(name).name
+
+
 def _schemes(given: tuple[Any, ...]) -> tuple[Any, ...]:
     as_schemes(given)
     return given
@@ -153,7 +158,7 @@ Names = Annotated[tuple[str, ...], BeforeValidator(partial(_names, objects=False
 NameOrObject = Annotated[Any, BeforeValidator(partial(_name, objects=True))]
 Learners = Annotated[tuple[Any, ...], BeforeValidator(_learners)]
 Schemes = Annotated[tuple[Any, ...], BeforeValidator(partial(_names, objects=True)), AfterValidator(_schemes)]
-MeasureName = str
+MeasureName = Annotated[str, AfterValidator(_measure)]
 Protocol = Annotated[ProtocolName, BeforeValidator(lambda value: as_protocol(_name(value, objects=False)))]
 
 

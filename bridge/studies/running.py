@@ -9,9 +9,7 @@ from bridge.errors import InputError
 from bridge.studies.keys import suggestion
 from bridge.studies.registry import STUDIES
 from bridge.studies.study import Study
-
-# Far above any study, and far below a table that was named by mistake.
-MAX_BYTES = 1 << 24
+from bridge.studies.toml_text import MAX_BYTES
 
 
 def run(study: Path | str | Study[Any], *, out: Path | str | None = None, **keywords: Any) -> Any:

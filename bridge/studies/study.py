@@ -1,27 +1,24 @@
 """``Study``: one frozen, validated description of a job, whoever asked for it."""
 
 import dataclasses
-import inspect
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
-from pydantic import ValidationError, model_validator
+from pydantic import model_validator
 
-from bridge.data.options import DataOptions
 from bridge.engines.user_code import module_folder, modules_from
 from bridge.errors import InputError
 from bridge.experiment.options import RunOptions
-from bridge.experiment.run import Run
-from bridge.studies.keys import FilePaths, Keys, keys_of, listed_faults, refusal, suggestion, texts_in
+from bridge.studies.arguments import Arguments
+from bridge.studies.keys import FilePaths, Keys, keys_of, texts_in
 from bridge.studies.tables import StudyTable
 from bridge.studies.toml_text import placeholder, toml_text
 from bridge.version import current
 
 Result = TypeVar("Result")
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # A study file may come from anyone, so it never decides where the data goes.
 CLUSTER_KEYS = ("scheduler", "allow_unencrypted")
@@ -29,7 +26,7 @@ CLUSTER_KEYS = ("scheduler", "allow_unencrypted")
 NOT_REPEATED = (*CLUSTER_KEYS, "out", "report", "jobs", "retry_failed", "progress")
 
 
-class Study(Keys, Generic[Result]):
+class Study(Arguments, Generic[Result]):
     """A job that fits, as the command line, Python keywords or a study file describe it.
 
     Each kind is a subclass in a folder of its own, with one line in ``registry.py``. Its fields are the
@@ -41,30 +38,17 @@ class Study(Keys, Generic[Result]):
         The value of ``study`` in a study file.
     stored_as : str or None
         The kind in the manifest of its run folders, if it writes any.
+    redraw : callable
+        From a stored run of that kind to its result, writing the tables and the report.
     modules : tuple of Path
         Folders in which the modules of ``py:`` learners are looked for first.
     """
 
     kind: ClassVar[str]
     stored_as: ClassVar[str | None] = None
+    redraw: ClassVar[Callable[..., Any]]
 
     modules: FilePaths = ()
-
-    @classmethod
-    def from_keywords(
-        cls, keywords: Mapping[str, Any], *groups: DataOptions | RunOptions | None, **named: Any
-    ) -> Self:
-        """From a public function's arguments. Keywords win over ``groups``, and None means the default."""
-        given: dict[str, Any] = {}
-        for group in filter(lambda group: group is not None, groups):
-            if not isinstance(group, DataOptions | RunOptions):
-                raise InputError(
-                    f"data= takes a DataOptions and options= a RunOptions, not a {type(group).__name__}."
-                )
-            given |= {
-                name: value for name, value in vars(group).items() if value != getattr(type(group)(), name)
-            }
-        return cls._validated(given | cls._given({**keywords, **named}))
 
     @classmethod
     def from_file(cls, path: Path, values: Mapping[str, Any], keywords: Mapping[str, Any]) -> Self:
@@ -102,11 +86,6 @@ class Study(Keys, Generic[Result]):
     @abstractmethod
     def _run(self) -> Result: ...
 
-    @staticmethod
-    def redraw(run: Run) -> Any:
-        """Write the tables and the report of a stored run of this kind."""
-        raise NotImplementedError
-
     @classmethod
     def output_key(cls, values: Mapping[str, Any]) -> str:
         """The key that ``clinbridge run --out`` sets."""
@@ -133,33 +112,6 @@ class Study(Keys, Generic[Result]):
     def _values(self) -> dict[str, Any]:
         return {name: _value(value) for name, value in self if value is not None and not _is_empty(value)}
 
-    @classmethod
-    def _given(cls, keywords: Mapping[str, Any]) -> dict[str, Any]:
-        return {
-            name: value
-            for name, value in keywords.items()
-            if value is not None or name not in cls.model_fields
-        }
-
-    @classmethod
-    def _validated(cls, values: Mapping[str, Any], origin: str = "", faults: Sequence[str] = ()) -> Self:
-        try:
-            study = cls.model_validate(values)
-        except ValidationError as error:
-            raise refusal(error, origin, cls._advice, faults) from None
-        if faults:
-            raise InputError(listed_faults(origin, faults))
-        return study
-
-    @classmethod
-    def _advice(cls, above: str, name: str) -> str:
-        if not above:
-            return suggestion(name, cls.model_fields)
-        entry = next(_models_in(cls.model_fields[above].annotation))
-        if name in cls.model_fields:
-            return f"It applies to the whole study, so move it above the first [[{above}]]."
-        return suggestion(name, [*entry.model_fields, *cls.model_fields])
-
 
 if TYPE_CHECKING:
     _RunOptionsKeys = Keys
@@ -180,24 +132,6 @@ class RunKeys(_RunOptionsKeys):
     def _valid_options(self) -> Self:
         _ = self.options
         return self
-
-
-def with_keywords_of(*groups: type[DataOptions | RunOptions]) -> Callable[[Function], Function]:
-    """Show ``help`` the fields of ``groups`` that a public function takes through ``**keywords``."""
-
-    def decorate(function: Function) -> Function:
-        signature = inspect.signature(function)
-        *own, rest = signature.parameters.values()
-        shared = [
-            parameter.replace(kind=parameter.KEYWORD_ONLY)
-            for group in groups
-            for parameter in inspect.signature(group).parameters.values()
-            if parameter.name not in signature.parameters
-        ]
-        function.__signature__ = signature.replace(parameters=[*own, *shared, rest])  # type: ignore[attr-defined]
-        return function
-
-    return decorate
 
 
 def _is_empty(value: Any) -> bool:
@@ -221,10 +155,3 @@ def _value(value: Any) -> Any:
 def _module_names(texts: Iterable[str]) -> list[str]:
     """The top-level modules of ``py:`` names, also of those in another learner's options."""
     return re.findall(r"\bpy:\s*(\w+)", " ".join(texts), flags=re.IGNORECASE)
-
-
-def _models_in(annotation: Any) -> Iterator[type[Keys]]:
-    if isinstance(annotation, type) and issubclass(annotation, Keys):
-        yield annotation
-    for argument in get_args(annotation):
-        yield from _models_in(argument)

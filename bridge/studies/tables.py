@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, ValidationInfo, model_validator
 from bridge.data.check import Check
 from bridge.data.cohort import load_cohort
 from bridge.data.dataset import Dataset
-from bridge.data.files.readers import Source
+from bridge.data.files.readers import Source, is_frame
 from bridge.data.frames import type_columns
 from bridge.data.options import DataOptions
 from bridge.errors import InputError
@@ -47,7 +47,7 @@ def _is_arrays(value: Any) -> bool:
 
 
 def _is_table(value: Any) -> bool:
-    return isinstance(value, str | os.PathLike | Dataset | Mapping | Keys) or hasattr(type(value), "columns")
+    return isinstance(value, str | os.PathLike | Dataset | Mapping | Keys) or is_frame(value)
 
 
 def _source(value: Any, info: ValidationInfo) -> Any:

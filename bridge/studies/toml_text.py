@@ -11,6 +11,8 @@ import tomli_w
 
 from bridge.studies.keys import PLACEHOLDER
 
+# Far above the size of any study file.
+MAX_BYTES = 1 << 24
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 

@@ -14,6 +14,7 @@ from bridge.learners.catalogue.originals import added_originals
 from bridge.learners.options import split_name
 from bridge.prose import listing
 from bridge.resampling.schemes import as_schemes, make_splits
+from bridge.studies.arguments import with_keywords_of
 from bridge.studies.benchmark.plan import (
     PAPER_SCHEMES,
     QUICK_SCHEMES,
@@ -25,7 +26,7 @@ from bridge.studies.benchmark.plan import (
 from bridge.studies.benchmark.report import write_report
 from bridge.studies.benchmark.result import Benchmark
 from bridge.studies.keys import Learners, MeasureName, Names, Protocol, Schemes
-from bridge.studies.study import RunKeys, Study, with_keywords_of
+from bridge.studies.study import RunKeys, Study
 
 
 class BenchmarkStudy(Study[Benchmark], RunKeys):

@@ -202,6 +202,3 @@ def unequal_rows(result: Benchmark) -> list[str]:
     finished = result.scores[result.scores["status"] == "ok"]
     sizes = finished.groupby(["dataset", "scheme", "split"], sort=False)["n_test"].nunique()
     return list(sizes[sizes > 1].index.unique("dataset"))
-
-
-gaps = missing_scores

@@ -17,9 +17,10 @@ from bridge.learners.catalogue.defaults import default_learners
 from bridge.learners.catalogue.lookup import resolve_all
 from bridge.report.exports import file_stem
 from bridge.resampling.schemes import as_schemes, make_splits
+from bridge.studies.arguments import with_keywords_of
 from bridge.studies.compare.result import Comparison, write_report
 from bridge.studies.keys import Learners, MeasureName, Protocol, Schemes
-from bridge.studies.study import RunKeys, Study, with_keywords_of
+from bridge.studies.study import RunKeys, Study
 from bridge.studies.tables import ReadingKeys, Tables, TablesLike, load_tables
 
 DEFAULT_SCHEMES = ("10cv",)

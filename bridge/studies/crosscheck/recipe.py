@@ -24,6 +24,7 @@ from bridge.learners.catalogue.counterparts import COUNTERPARTS
 from bridge.learners.learner import ProtocolName
 from bridge.report.exports import write_csv, write_fits
 from bridge.scratch import Scratch
+from bridge.studies.arguments import with_keywords_of
 from bridge.studies.crosscheck.agreement import LOOKS, MIN_SEEDS, PASSING, Verdict, overall
 from bridge.studies.crosscheck.datasets import Holdout, holdout, named_datasets
 from bridge.studies.crosscheck.junit import write_junit
@@ -32,7 +33,7 @@ from bridge.studies.crosscheck.report import case_line, pair_title, write_html
 from bridge.studies.crosscheck.settings import SETTINGS, CrosscheckSettings, PairRecord
 from bridge.studies.crosscheck.verdicts import PairOnDataset, cases_of, summary_table, verdict_table
 from bridge.studies.keys import Keys, NameOrObject, Names, Protocol, as_items
-from bridge.studies.study import RunKeys, Study, with_keywords_of
+from bridge.studies.study import RunKeys, Study
 from bridge.studies.tables import ReadingKeys, Tables, TablesLike, load_tables
 
 MAX_SEEDS = 1000

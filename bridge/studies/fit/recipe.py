@@ -8,8 +8,9 @@ from bridge.data.options import DataOptions
 from bridge.experiment.options import RunOptions
 from bridge.models import fitting
 from bridge.models.fitting import FittedModel
+from bridge.studies.arguments import with_keywords_of
 from bridge.studies.keys import FilePath, NameOrObject, Protocol
-from bridge.studies.study import Study, with_keywords_of
+from bridge.studies.study import Study
 from bridge.studies.tables import ReadingKeys, UnreadTable
 
 

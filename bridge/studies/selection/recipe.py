@@ -19,6 +19,7 @@ from bridge.experiment.runner import run_experiment
 from bridge.learners.catalogue.selectors import METHODS
 from bridge.learners.selection.region import DEFAULT_SIZE
 from bridge.report.exports import write_csv, write_fits
+from bridge.studies.arguments import with_keywords_of
 from bridge.studies.keys import Names, Protocol
 from bridge.studies.selection import claims as selection_claims
 from bridge.studies.selection import tables as selection_tables
@@ -28,7 +29,7 @@ from bridge.studies.selection.regions import min_max_scaled, pack_regions
 from bridge.studies.selection.report import write_html
 from bridge.studies.selection.settings import SelectionSettings, settings_of
 from bridge.studies.selection.splits import halved_splits
-from bridge.studies.study import RunKeys, Study, with_keywords_of
+from bridge.studies.study import RunKeys, Study
 
 MAX_REPEATS = 50
 

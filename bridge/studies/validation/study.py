@@ -10,8 +10,9 @@ from bridge.data.files.readers import Source
 from bridge.data.options import DataOptions
 from bridge.models.fitting import FittedModel
 from bridge.models.loading import load_model
+from bridge.studies.arguments import with_keywords_of
 from bridge.studies.keys import FilePath, as_path
-from bridge.studies.study import Study, with_keywords_of
+from bridge.studies.study import Study
 from bridge.studies.tables import ReadingKeys, UnreadTable
 from bridge.studies.validation.prediction import Predicted, predict_rows
 from bridge.studies.validation.recipe import STUDY, write_report
