@@ -29,7 +29,28 @@ def weka_jars() -> list[Path]:
 
 
 def classpath(tools: Toolchain | None = None) -> list[str]:
-    """Weka, our classes, then the user's jars, which so cannot replace a class of Weka's."""
+    """The class path on which Weka runs, with the Java ports compiled if need be.
+
+    Parameters
+    ----------
+    tools : Toolchain, optional
+        The toolchain whose JDK compiles the ports. By default the installed one.
+
+    Returns
+    -------
+    list of str
+        Weka's jars, our classes, then the user's jars, which therefore cannot replace a class of Weka's.
+
+    Raises
+    ------
+    ToolchainError
+        If Weka is missing, or the ports cannot be compiled.
+
+    Examples
+    --------
+    >>> any(path.endswith("weka.jar") for path in classpath())
+    True
+    """
     return [str(path) for path in (*weka_jars(), compiled(tools or toolchain.ensure()), *added.jars())]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from weka.core import jvm
 
 from bridge.arrays import Floats, Ints
-from bridge.engines.adapters.weka_options import class_order, input_positions, weka_options
+from bridge.engines.adapters.weka_options import class_order, input_positions, refers_to_table, weka_options
 from bridge.engines.records import Accepts, Matrix, Spec, TrainingData
 from bridge.errors import FitError
 
@@ -41,6 +41,7 @@ class WekaAdapter:
         self._batch = jpype.JClass("clinbridge.engine.WekaBatch")
         self._classifiers = jpype.JClass("weka.classifiers.AbstractClassifier")
         self._serialization = jpype.JClass("weka.core.SerializationHelper")
+        self._referring: dict[tuple[str, str], bool] = {}
 
     def describe(self, spec: Spec) -> Accepts:
         classifier = self._build(spec)
@@ -48,7 +49,7 @@ class WekaAdapter:
         kind = jpype.JClass("weka.core.Capabilities$Capability")
         if not has(kind.BINARY_CLASS):
             raise FitError("it does not predict classes")
-        if spec.classes:
+        if spec.classes and self._refers_to_table(classifier, spec):
             class_order(classifier, spec)
         return Accepts(
             missing=has(kind.MISSING_VALUES),
@@ -61,8 +62,9 @@ class WekaAdapter:
         classifier = self._seeded(spec, seed)
         if table.weights is not None and not _takes_weights(classifier):
             raise FitError("it takes no row weights")
-        order = np.array(class_order(classifier, spec) or range(table.n_classes))
-        inputs, positions = table.inputs, input_positions(classifier, spec)
+        refers = self._refers_to_table(classifier, spec)
+        order = np.array((refers and class_order(classifier, spec)) or range(table.n_classes))
+        inputs, positions = table.inputs, input_positions(classifier, spec) if refers else ()
         names = [f"f{at:03}x" for at in range(len(inputs.levels))]
         if positions:
             inputs, names = _restored(inputs, positions, len(spec.inputs)), list(spec.inputs)
@@ -112,6 +114,13 @@ class WekaAdapter:
         except TypeError:
             raise FitError("Weka has no class of that name; add its jar with `clinbridge add`") from None
         return self._classifiers.forName(spec.implementation, weka_options(spec).words())
+
+    def _refers_to_table(self, classifier: Any, spec: Spec) -> bool:
+        """Remembered, since looking through a classifier's properties takes as long as a small fit."""
+        key = spec.implementation, str(spec.options)
+        if key not in self._referring:
+            self._referring[key] = bool(spec.options) and refers_to_table(classifier, spec)
+        return self._referring[key]
 
     def _seeded(self, spec: Spec, seed: int) -> Any:
         """Weka's seed flag is -S, -Q or -W by learner. If the options hold it, it wins."""

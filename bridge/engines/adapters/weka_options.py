@@ -33,45 +33,37 @@ def weka_options(spec: Spec) -> CommandLine:
     return _line(spec).without(CLASS_ORDER_FLAG)
 
 
+def refers_to_table(classifier: Any, spec: Spec) -> bool:
+    """Whether the options depend on the order of the classes or of the attributes."""
+    return bool(
+        _line(spec).values(CLASS_ORDER_FLAG) or _class_settings(classifier) or _attribute_settings(classifier)
+    )
+
+
 def class_order(classifier: Any, spec: Spec) -> tuple[int, ...] | None:
     """The class codes in the order that the header must list them, or None if no option depends on it."""
-    if not spec.options:
-        return None
     declared = [
-        name for values in _line(spec).values(CLASS_ORDER_FLAG) for name in next(csv.reader(values), ())
+        name.strip()
+        for values in _line(spec).values(CLASS_ORDER_FLAG)
+        for name in next(csv.reader(values), ())
     ]
-    references = References.of(spec, [name.strip() for name in declared] or None)
-    order = references.order
-    for owner, setting, value in _settings(classifier):
-        name = str(setting.getName())
-        is_costs = isinstance(value, jpype.JClass("weka.classifiers.CostMatrix"))
-        if not (is_costs or (_OF_CLASSES.search(name) and _is_changed(owner, setting, value))):
-            continue
+    references = References.of(spec, declared or None)
+    order, example = references.order, ",".join(spec.classes)
+    for owner, name, value in _class_settings(classifier):
         if name == "IRClassValue" and not str(value).isdigit():
             # Weka takes a label here too, and ignores one that its header lacks.
             code = references.class_code(name, value)
             owner.setIRClassValue(str((order.index(code) if order else code) + 1))
             continue
-        example = ",".join(spec.classes)
         order = references.unnamed_order(name, f'Add {CLASS_ORDER_FLAG} "{example}", in the order meant')
-        if is_costs and value.size() > 1 and value.size() != len(order):
+        if _is_cost_matrix(value) and value.size() > 1 and value.size() != len(order):
             raise FitError(f"the cost matrix needs a row and a column for each class: {example}")
     return order
 
 
 def input_positions(classifier: Any, spec: Spec) -> tuple[int, ...]:
     """Each column's position among the user's inputs, or nothing if no option refers to attributes."""
-    if not spec.options:
-        return ()
-    text = (jpype.JClass("java.lang.String"), str, jpype.JArray(jpype.JClass("weka.core.Range")))
-    referring = [
-        str(setting.getName())
-        for _, setting, value in _settings(classifier)
-        if _OF_ATTRIBUTES.search(str(setting.getName()))
-        and isinstance(value, text)
-        and str(value) not in _ALL_OR_NONE
-    ]
-    if not referring:
+    if not (referring := _attribute_settings(classifier)):
         return ()
     if not spec.sources:
         raise FitError(f"{referring[0]} refers to inputs, whose positions do not reach this learner")
@@ -81,6 +73,30 @@ def input_positions(classifier: Any, spec: Spec) -> tuple[int, ...]:
             "indicators for this learner. Code it as numbers, or leave it out"
         )
     return spec.sources
+
+
+def _class_settings(classifier: Any) -> list[tuple[Any, str, Any]]:
+    return [
+        (owner, str(setting.getName()), value)
+        for owner, setting, value in _settings(classifier)
+        if _is_cost_matrix(value)
+        or (_OF_CLASSES.search(str(setting.getName())) and _is_changed(owner, setting, value))
+    ]
+
+
+def _attribute_settings(classifier: Any) -> list[str]:
+    text = (jpype.JClass("java.lang.String"), str, jpype.JArray(jpype.JClass("weka.core.Range")))
+    return [
+        str(setting.getName())
+        for _, setting, value in _settings(classifier)
+        if _OF_ATTRIBUTES.search(str(setting.getName()))
+        and isinstance(value, text)
+        and str(value) not in _ALL_OR_NONE
+    ]
+
+
+def _is_cost_matrix(value: Any) -> bool:
+    return isinstance(value, jpype.JClass("weka.classifiers.CostMatrix"))
 
 
 def _line(spec: Spec) -> CommandLine:

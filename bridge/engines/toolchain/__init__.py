@@ -29,10 +29,6 @@ class Toolchain:
         return self.prefix / "bin" / "python"
 
     @property
-    def rscript(self) -> Path:
-        return self.prefix / "bin" / "Rscript"
-
-    @property
     def r_home(self) -> Path:
         return self.prefix / "lib" / "R"
 
