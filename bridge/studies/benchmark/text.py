@@ -123,7 +123,11 @@ def missing_scores(result: Benchmark) -> list[str]:
         key: unscored_sentence(ranking.renamed(result.labels)) for key, ranking in result.rankings.items()
     }
     notes = [f"{scheme}: {text}" for scheme, text in said.items() if text]
-    notes += [f"{FAILURE_RULE} {MISSING_RULE}"] if notes else []
+    if notes:
+        causes = [FAILURE_RULE] if result.run.failures else []
+        if result.rank_by.needs == "probabilities":
+            causes.append(f"A learner that gives no probabilities has no {result.rank_by.label}.")
+        notes.append(" ".join([*causes, MISSING_RULE]))
     left_out = (
         undefined_splits(result.scores, result.rank_by.name)
         .groupby(["dataset", "scheme"], sort=False)

@@ -155,9 +155,8 @@ def _long(
         )
     ported = roles["port"].as_written().str.lower() == "true" if "port" in roles else slice(0)
     tables = dataset_scores(fits, "score")
-    notes = (
-        [FAILURE_RULE] if "split" in roles and any(t.isna().any(axis=None) for t in tables.values()) else []
-    )
+    lacking = any(scores.isna().any(axis=None) for scores in tables.values())
+    notes = [FAILURE_RULE] if "split" in roles and lacking else []
     if combined:
         notes.append(f"The scores are the run’s own, in {combined}, and not the plain means of the splits.")
     if left_out := len(undefined_splits(fits, "score")):
