@@ -66,7 +66,8 @@ def takes_missing_values(estimator: Any) -> bool:
         return True
     if any("missing_values" in parameters_of(part) for part in parts_of(estimator)):
         return True
-    children = children_of(estimator)
+    # An ensemble of copies checks the table itself, so its own tag is the last word.
+    children = [] if "n_estimators" in parameters_of(estimator) else children_of(estimator)
     return bool(children) and all(map(takes_missing_values, children))
 
 

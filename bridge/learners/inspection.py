@@ -42,7 +42,9 @@ class Inspector:
         else:
             typed = needs.takes_typed_table(estimator)
             labelled = typed or needs.refers_to_classes(estimator)
-        refuses_missing = any(each.protocol == "paper" and not each.accepts.missing for each in members)
+        refuses_missing = any(
+            (each.protocol == "paper" or each.typed_table) and not each.accepts.missing for each in members
+        )
         return replace(
             learner,
             accepts=replace(

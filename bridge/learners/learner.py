@@ -127,8 +127,6 @@ class Learner:
     pickled: bytes | None = field(default=None, repr=False)
     protocol: ProtocolName | None = None
     seed: int | None = None
-    salt: str = ""
-    seed_shift: int = 0
 
     def walk(self) -> Iterator["Learner"]:
         """This learner, and its members at any depth."""
@@ -150,7 +148,7 @@ class Learner:
     @property
     def reusable(self) -> bool:
         """Whether stored fits may be reused."""
-        return bool(self.salt) or not any(each.user_code for each in self.walk())
+        return not any(each.user_code for each in self.walk())
 
     @property
     def holds_rows(self) -> bool:
@@ -162,13 +160,15 @@ class Learner:
         """Its id, marked if it is a port."""
         return label_of(self.id, self.port_of)
 
-    @property
-    def composite(self) -> bool:
-        return self.prepares_inputs
-
     def like(self, row: "Learner") -> "Learner":
         """This learner, with what the catalogue's ``row`` for its implementation knows of that."""
-        return replace(self, imitates=row.imitates, keeps_rows=row.keeps_rows, pair_bytes=row.pair_bytes)
+        return replace(
+            self,
+            imitates=row.imitates,
+            keeps_rows=row.keeps_rows,
+            pair_bytes=row.pair_bytes,
+            revision=row.revision,
+        )
 
     def bytes_needed(self, rows: int) -> float:
         """The part of a fit's memory that grows with the square of the training rows."""

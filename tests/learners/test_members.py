@@ -6,11 +6,12 @@ import sys
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.ensemble import VotingClassifier
+from sklearn.ensemble import AdaBoostClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 import bridge
 from bridge import Classifier, InputError, RunOptions
@@ -91,6 +92,9 @@ def test_under_paper_a_wrapper_loses_only_the_rows_that_its_member_would():
         return resolve(GridSearchCV(Classifier(name, protocol="paper"), {})).spec("paper").missing
 
     assert (missing("rpart"), missing("LDA")) == ("keep", "drop")
+    tree, pipeline = DecisionTreeClassifier(), make_pipeline(LogisticRegression())
+    wrappers = [make_pipeline(tree), AdaBoostClassifier(tree), bridge.DynamicSelector([tree, pipeline])]
+    assert [resolve(each).spec("paper").missing for each in wrappers] == ["keep", "drop", "drop"]
 
 
 def test_names_are_text_and_change_no_result(tmp_path):

@@ -32,8 +32,6 @@ from bridge.engines.typed_table import (
 from bridge.engines.user_code import working_folder_importable
 from bridge.errors import FitError
 
-__all__ = ["PythonAdapter", "accepts_of", "build_estimator"]
-
 # The fitted estimator and what it takes: an array (False), an anonymous frame (True) or the user's terms.
 Fitted = tuple[Any, Any]
 # How scikit-learn refuses text, missing values or labels.

@@ -1,6 +1,5 @@
 """What a worker can be asked to do, and the few tables and models that it keeps between requests."""
 
-import os
 import time
 from collections import OrderedDict
 from dataclasses import dataclass
@@ -35,9 +34,6 @@ class Service:
         self._adapter = adapter
         self._tables: OrderedDict[str, TrainingData] = OrderedDict()
         self._models: OrderedDict[str, tuple[Model, int]] = OrderedDict()
-
-    def pid(self) -> int:
-        return os.getpid()
 
     def describe(self, spec: Spec) -> Accepts:
         return self._adapter.describe(spec)

@@ -70,7 +70,7 @@ class RegionFinder:
 
     def __init__(self, validation: Floats, kind: str = "adaptive", k: int | None = DEFAULT_SIZE) -> None:
         check_region(kind, k)
-        self.validation, self.kind = validation, kind
+        self.validation, self.kind, self.k = validation, kind, k
         self._neighbours = None if k is None else Neighbours(validation, k)
 
     @property
