@@ -24,6 +24,7 @@ _HOMES = {
     "ToolchainError": "bridge.errors",
     "add": "bridge.learners.catalogue.adding",
     "assert_equivalent": "bridge.studies.crosscheck.recipe",
+    "check": "bridge.studies.checking",
     "compare": "bridge.studies.compare.recipe",
     "crosscheck": "bridge.studies.crosscheck.recipe",
     "doctor": "bridge.learners.doctor",

@@ -20,6 +20,7 @@ from bridge.learners.ensemble.estimators import Ensemble as Ensemble
 from bridge.learners.selection.selector import DynamicSelector as DynamicSelector
 from bridge.models.loading import load_model as load_model
 from bridge.studies.benchmark.recipe import replicate_benchmark as replicate_benchmark
+from bridge.studies.checking import check as check
 from bridge.studies.compare.recipe import compare as compare
 from bridge.studies.crosscheck.recipe import assert_equivalent as assert_equivalent
 from bridge.studies.crosscheck.recipe import crosscheck as crosscheck

@@ -19,17 +19,10 @@ FUNCTIONS = [name for name in bridge.__all__ if inspect.isfunction(getattr(bridg
 QUIET = {"learners": "NB-py", "schemes": "2cv", "jobs": 1, "progress": False}
 
 
-def test_mypy_sees_the_real_type_of_every_name():
+def test_mypy_sees_the_real_type_of_every_name(tmp_path):
     program = "\n".join(["import bridge", *(f"reveal_type(bridge.{name})" for name in bridge.__all__)])
-    command = [
-        sys.executable,
-        "-m",
-        "mypy",
-        "--config-file=",
-        "--follow-imports=silent",
-        "-c",
-        program + "\nbridge.compair",
-    ]
+    (tmp_path / "program.py").write_text(program + "\nbridge.compair")
+    command = [sys.executable, "-m", "mypy", tmp_path / "program.py"]
     printed = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[1]).stdout
     revealed = re.findall(r'Revealed type is "(.*)"', printed)
     assert len(revealed) == len(bridge.__all__) and all(each.startswith("def ") for each in revealed), printed
@@ -55,13 +48,22 @@ def test_a_docstring_describes_every_parameter_and_the_result(name):
 
 @pytest.mark.parametrize(
     "words",
-    ["compare", "fit", "predict", "crosscheck", "stats", "replicate benchmark", "replicate selection"],
+    [
+        "check",
+        "compare",
+        "fit",
+        "predict",
+        "crosscheck",
+        "stats",
+        "replicate benchmark",
+        "replicate selection",
+    ],
 )
 def test_each_option_of_a_command_is_a_keyword_of_its_function(words):
     command = typer.main.get_command(app)
     for word in words.split():
         command = command.commands[word]
-    options = {each.name for each in command.params if each.param_type_name == "option"}
+    options = {each.name for each in command.params if each.param_type_name == "option"} - {"as_json"}
     assert options and options <= set(inspect.signature(getattr(bridge, words.replace(" ", "_"))).parameters)
 
 
@@ -90,6 +92,7 @@ def test_compare_takes_a_dataset_but_no_data_option_for_it(tmp_path):
     [
         (lambda: bridge.compare("a.csv", "y", sede=3), "seed"),
         (lambda: bridge.compare("a.csv", "y", learner=None), "learners"),
+        (lambda: bridge.check("a.csv", "y", wirte="s.toml"), "write"),
         (lambda: bridge.fit("a.csv", "y", postive=1), "positive"),
         (lambda: bridge.predict("m", "a.csv", treshold=0.2), "threshold"),
         (lambda: bridge.crosscheck(dataset="pima"), "datasets"),

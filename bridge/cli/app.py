@@ -8,6 +8,7 @@ import typer
 
 from bridge.cli import (
     benchmark_command,
+    check_command,
     compare_command,
     crosscheck_command,
     listing_commands,
@@ -32,6 +33,7 @@ replicate = typer.Typer(
     help="Run a paper's study and set the result beside the published one.",
     epilog="Example: clinbridge replicate benchmark --quick",
 )
+app.add_typer(check_command.commands)
 app.add_typer(compare_command.commands)
 app.add_typer(model_commands.commands)
 app.add_typer(run_command.commands)
@@ -60,7 +62,7 @@ def _root(
 ) -> None:
     """Which classifier should you trust on a clinical table? Ask the original R, Weka and H2O learners.
 
-    Exit status: 0 done, 1 a fit or a check failed, 2 bad input.
+    Exit status: 0 done, 1 a fit or a check failed, 2 bad or doubtful input.
     """
 
 
