@@ -5,8 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bridge.data.files.layout import as_array, name_columns
-from bridge.data.files.table import Table, check_size, tidy
+from bridge.data.files.header import Header
+from bridge.data.files.layout import as_array
+from bridge.data.files.rows import Grid
+from bridge.data.files.table import check_size
 from bridge.errors import InputError
 
 _TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|[{}]|[^\s,{}%]+""")
@@ -14,12 +16,13 @@ _KINDS = ("numeric", "real", "integer", "string", "date", "{")
 Levels = Sequence[str] | None
 
 
-def read_arff(source: str, text: str) -> Table:
-    """The table of a dense or sparse ARFF file."""
+def read_arff(source: str, text: str) -> Grid:
+    """The cells of a dense or sparse ARFF file."""
     names: list[str] = []
     levels: list[Levels] = []
     rows: list[list[str]] = []
     places = []
+    dates = set()
     in_data = False
     lines = re.split(r"\r\n?|\n", text)
     for number, line in enumerate(lines, 1):
@@ -36,11 +39,27 @@ def read_arff(source: str, text: str) -> Table:
         elif tokens[0].lower() == "@attribute":
             if len(tokens) < 3 or tokens[2].lower() not in _KINDS:
                 raise InputError(f"{where}: declare the attribute as numeric, nominal, string or date.")
+            if tokens[2].lower() == "date":
+                dates.add(len(names))
             names.append(_unquoted(tokens[1]))
             levels.append([_unquoted(token) for token in tokens[3:-1]] if tokens[2] == "{" else None)
-    columns, _ = name_columns(source, names, [as_array(cells) for cells in zip(*rows, strict=True)])
-    nominal = [tidy(name) for name, declared in zip(names, levels, strict=True) if declared]
-    return Table(source, columns, np.array(places), "line", categorical=nominal)
+    arrays = [as_array(cells) for cells in zip(*rows, strict=True)]
+    nominal = {at for at, declared in enumerate(levels) if declared}
+    return Grid(
+        source,
+        Header(names),
+        arrays,
+        np.array(places),
+        "line",
+        dates=dates,
+        categorical=nominal,
+        declared_levels=nominal,
+    )
+
+
+def _cell(token: str) -> str:
+    """A question mark is missing unless it is quoted."""
+    return "" if token == "?" else _unquoted(token)
 
 
 def _unquoted(token: str) -> str:
@@ -56,17 +75,17 @@ def _row(where: str, tokens: Sequence[str], names: Sequence[str], levels: Sequen
         cells = [declared[0] if declared else "0" for declared in levels]
         try:
             for position, token in zip(tokens[1:-1:2], tokens[2:-1:2], strict=True):
-                cells[int(position)] = _unquoted(token)
+                cells[int(position)] = _cell(token)
         except (ValueError, IndexError) as error:
             raise InputError(f"{where}: write a sparse row as pairs of a position and a value.") from error
     else:
-        cells = [_unquoted(token) for token in tokens]
+        cells = [_cell(token) for token in tokens]
     if len(cells) != len(names):
         raise InputError(
             f"{where}: {len(cells)} values for {len(names)} attributes. "
             "Write ? for a missing value, and quote values that hold spaces."
         )
     for name, declared, cell in zip(names, levels, cells, strict=True):
-        if declared and cell != "?" and cell not in declared:
+        if declared and cell not in ("", "?") and cell not in declared:
             raise InputError(f"{where}: {cell!r} is not a declared value of {name!r}. Correct or declare it.")
     return cells

@@ -1,23 +1,20 @@
-"""Find the table in a grid of cells: its header and its columns' names."""
+"""Lay cells of any type out as Arrow columns of numbers or text."""
 
 import datetime
 import numbers
 import re
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from bridge.arrays import Bools
-from bridge.data.files.table import Table, check_size, name_key, tidy
-from bridge.errors import InputError
 
-HEAD_ROWS = 100
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_CLOCKS = (datetime.time, datetime.timedelta)
+_EXCEL_DAY_ZERO = datetime.datetime(1899, 12, 31)
 
 
 def cell_text(cell: object) -> str:
@@ -28,9 +25,16 @@ def cell_text(cell: object) -> str:
         return str(bool(cell)).lower()
     if isinstance(cell, float | np.floating):
         return str(int(cell)) if float(cell).is_integer() else repr(float(cell))
-    if isinstance(cell, datetime.timedelta):
-        return f"{cell / datetime.timedelta(days=1):.6f} days"
+    if isinstance(cell, _CLOCKS):
+        return _clock_text(cell).removesuffix(":00")
+    if isinstance(cell, datetime.datetime):
+        return str(cell).removesuffix(" 00:00:00")
     return cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
+
+
+def row_text(row: Sequence[object]) -> list[str]:
+    """A row's cells as text without outer spaces, empty where they are null."""
+    return ["" if cell is None else cell_text(cell).strip() for cell in row]
 
 
 def as_array(cells: Sequence[object]) -> pa.ChunkedArray:
@@ -39,9 +43,25 @@ def as_array(cells: Sequence[object]) -> pa.ChunkedArray:
     kinds = set(map(type, cells)) - {type(None)}
     if kinds == {float}:
         return pa.chunked_array([pa.array(cells, pa.float64(), from_pandas=True)])
+    if any(issubclass(kind, _CLOCKS) for kind in kinds):
+        cells = _with_clocks_as_text(cells)
     if kinds - {str}:
         cells = [None if cell is None else _unambiguous(cell) for cell in cells]
     return pa.chunked_array([pa.array(cells, pa.string())])
+
+
+def holds_dates(cells: Sequence[object]) -> bool:
+    """Whether most filled cells are stored as dates."""
+    if not any(issubclass(kind, datetime.date) for kind in set(map(type, cells))):
+        return False
+    dated = [isinstance(cell, datetime.date) for cell in cells if cell is not None and cell != ""]
+    return sum(dated) > len(dated) / 2
+
+
+def blank_cells(array: pa.ChunkedArray) -> Bools:
+    """Which cells hold nothing but spaces."""
+    blank = pc.is_null(array) if array.type != pa.string() else pc.equal(pc.utf8_trim_whitespace(array), "")
+    return np.asarray(blank.fill_null(True))
 
 
 def _unambiguous(cell: object) -> str:
@@ -51,79 +71,24 @@ def _unambiguous(cell: object) -> str:
     return text + "0" if stored and _LIKE_THOUSANDS.fullmatch(text) else text
 
 
-def filled(row: Sequence[object]) -> list[str]:
-    """The cells of a row that hold something."""
-    return [text for cell in row if (text := cell_text(cell).strip())]
+def _clock_text(cell: datetime.time | datetime.timedelta) -> str:
+    """As h:mm:ss, with any milliseconds."""
+    if isinstance(cell, datetime.time):
+        cell = datetime.datetime.combine(_EXCEL_DAY_ZERO, cell, tzinfo=None) - _EXCEL_DAY_ZERO
+    minutes, seconds = divmod(round(abs(cell.total_seconds()), 3), 60)
+    sign = "-" if cell.total_seconds() < 0 else ""
+    return f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".rstrip("0").rstrip(".")
 
 
-def names_any(row: Sequence[object], wanted: Collection[str]) -> bool:
-    """Whether a row holds one of the ``wanted`` column names."""
-    return not set(map(name_key, wanted)).isdisjoint(map(name_key, filled(row)))
-
-
-def find_header(source: str, head: Sequence[Sequence[object]], wanted: Collection[str]) -> int:
-    """The header's position among the first rows: titles above it fill few of the table's columns."""
-    sizes = [len(filled(row)) for row in head]
-    if not any(sizes):
-        raise InputError(f"{source} is empty. It needs a header and a row for each case.")
-    usual = np.median([size for size in sizes if size > 1] or [1])
-    wide = [at for at, size in enumerate(sizes) if size > usual / 2]
-    named = (at for at in wide if names_any(head[at], wanted))
-    return next(named, next((at for at in wide if sizes[at] >= usual - (not filled(head[at][:1]))), wide[0]))
-
-
-def name_columns(
-    source: str, header: Sequence[object], arrays: Sequence[pa.ChunkedArray]
-) -> tuple[dict[str, pa.ChunkedArray], list[str]]:
-    """The columns by name, and the names made up for those that have cells but no name."""
-    check_size(source, len(arrays[0]) if arrays else 0, len(arrays))
-    if not arrays or not len(arrays[0]):
-        raise InputError(f"{source} has no data rows. It needs a header and a row for each case.")
-    given = [tidy(cell_text(cell)) for cell in header]
-    names = [name or f"(column {at})" for at, name in enumerate(given, 1)]
-    for name, times in Counter(names).items():
-        if times > 1:
-            where = " and ".join(str(at) for at, other in enumerate(names, 1) if other == name)
-            raise InputError(
-                f"{source}: the header repeats {name!r}, in columns {where}. The first row of the "
-                "table must give each column a name of its own: rename or delete one."
-            )
-    columns = {
-        name: array
-        for name, own, array in zip(names, given, arrays, strict=True)
-        if own or not blank_cells(array).all()
-    }
-    return columns, [name for name, own in zip(names, given, strict=True) if not own and name in columns]
-
-
-def from_frame(source: str, frame: pd.DataFrame) -> Table:
-    """The table of a data frame. A named index counts as columns."""
-    check_size(source, *frame.shape)
-    if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:
-        frame = frame.reset_index(named)
-    arrays = [_series_array(column) for _, column in frame.items()]
-    columns, unnamed = name_columns(source, list(frame.columns), arrays)
-    categorical = [
-        tidy(cell_text(name))
-        for name, dtype in frame.dtypes.items()
-        if isinstance(dtype, pd.CategoricalDtype)
-    ]
-    return Table(source, columns, np.arange(1, len(frame) + 1), "data row", unnamed, categorical)
-
-
-def _series_array(column: pd.Series) -> pa.ChunkedArray:
-    if isinstance(column.dtype, pd.SparseDtype):
-        column = pd.Series(column.to_numpy())
-    if column.dtype.kind in "iuf" or isinstance(column.dtype, pd.StringDtype):
-        array = pa.chunked_array(pa.table({"cells": pa.array(column, from_pandas=True)})["cells"])
-        return array.cast(pa.float64()) if column.dtype.kind == "f" else array
-    if column.dtype != object:
-        codes, distinct = pd.factorize(column)
-        return as_array(list(distinct)).take(pa.array(codes, mask=codes < 0))
-    return as_array(column.where(column.notna(), None).tolist())
-
-
-def blank_cells(array: pa.ChunkedArray) -> Bools:
-    """Which cells hold nothing but spaces."""
-    blank = pc.is_null(array) if array.type != pa.string() else pc.equal(pc.utf8_trim_whitespace(array), "")
-    return np.asarray(blank.fill_null(True))
+def _with_clocks_as_text(cells: Sequence[object]) -> list[object]:
+    """Times and durations as h:mm, or all as h:mm:ss if one has seconds."""
+    clocks = {}
+    for at, cell in enumerate(cells):
+        # Excel holds 25:30 as a time on its first day.
+        if isinstance(cell, datetime.datetime) and cell.year == 1900:
+            clocks[at] = _clock_text(cell - _EXCEL_DAY_ZERO)
+        elif isinstance(cell, _CLOCKS):
+            clocks[at] = _clock_text(cell)
+    if all(text.endswith(":00") for text in clocks.values()):
+        clocks = {at: text.removesuffix(":00") for at, text in clocks.items()}
+    return [clocks.get(at, cell) for at, cell in enumerate(cells)]

@@ -5,18 +5,19 @@ import codecs
 import gzip
 import lzma
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 import narwhals as nw
 import pandas as pd
-import pyarrow as pa
 from narwhals.typing import IntoDataFrame
 
 from bridge.data.files.arff import read_arff
 from bridge.data.files.delimited import read_delimited
-from bridge.data.files.layout import from_frame
+from bridge.data.files.in_memory import as_pandas, read_frame
+from bridge.data.files.rows import from_grid
 from bridge.data.files.table import MAX_BYTES, Table, check_size
 from bridge.data.options import DataOptions
 from bridge.errors import InputError
@@ -54,16 +55,15 @@ def open_table(
     ``wanted`` columns help to find the sheet and the header. When ``predicting``, no row that could be a
     patient's is passed over. Text that is not Unicode is read in ``usual_encoding``, else as Windows-1252.
     """
-    if isinstance(source, pd.DataFrame):
-        return from_frame("The data frame", source)
     if not isinstance(source, str | PathLike):
-        return from_frame("The data frame", nw.from_native(source, eager_only=True).to_arrow().to_pandas())
+        grid = read_frame("The data frame", _frame(source), wanted, predicting=predicting)
+        return from_grid(grid, wanted, predicting=predicting)
     path = Path(source).expanduser()
     try:
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a file in it.")
         _check_bytes(path, path.stat().st_size)
-        return _read(path, options, wanted)
+        return _read(path, options, wanted, predicting=predicting, usual_encoding=usual_encoding)
     except (InputError, MemoryError):
         raise
     except (FileNotFoundError, PermissionError) as error:
@@ -75,26 +75,41 @@ def open_table(
         ) from error
 
 
-def _read(path: Path, options: DataOptions, wanted: Collection[str]) -> Table:
+def _frame(source: Any) -> pd.DataFrame:
+    if isinstance(source, pd.DataFrame):
+        return source
+    frame = nw.from_native(source, pass_through=True)
+    if isinstance(frame, nw.DataFrame):
+        return as_pandas(frame.to_arrow())
+    advice = "Collect it first." if isinstance(frame, nw.LazyFrame) else "Give a file's path or a data frame."
+    raise InputError(f"A {type(source).__name__} cannot be read as a table. {advice}")
+
+
+def _read(
+    path: Path, options: DataOptions, wanted: Collection[str], *, predicting: bool, usual_encoding: str | None
+) -> Table:
     suffix = path.suffix.lower()
     if suffix in WORKBOOKS:
         from bridge.data.files.workbook import read_workbook
 
-        return read_workbook(path, options.sheet, wanted)
+        return read_workbook(path, options.sheet, wanted, predicting=predicting)
     if suffix in LABELLED:
         from bridge.data.files.labelled import read_labelled
 
-        return read_labelled(path, options.encoding)
+        return read_labelled(path, options.encoding, wanted, predicting=predicting)
     if suffix in (".parquet", ".pq"):
         from pyarrow import parquet
 
         with parquet.ParquetFile(path) as file:
             check_size(path.name, file.metadata.num_rows, file.metadata.num_columns)
-            exact = {pa.int64(): pd.Int64Dtype()}
-            return from_frame(path.name, file.read().to_pandas(types_mapper=exact.get))
+            grid = read_frame(path.name, as_pandas(file.read()), wanted, predicting=predicting)
+        return from_grid(grid, wanted, predicting=predicting)
+    text, encoding = _text(path, options.encoding, usual_encoding)
     if _uncompressed(path).suffix.lower() == ".arff":
-        return read_arff(path.name, _text(path, options.encoding))
-    return read_delimited(path.name, _text(path, options.encoding).encode(), wanted)
+        table = from_grid(read_arff(path.name, text), wanted, predicting=predicting)
+    else:
+        table = read_delimited(path.name, text.encode(), wanted, predicting=predicting)
+    return replace(table, encoding=encoding)
 
 
 def _uncompressed(path: Path) -> Path:
@@ -111,23 +126,33 @@ def _check_bytes(path: Path, size: int) -> None:
         )
 
 
-def _text(path: Path, encoding: str | None) -> str:
+def _text(path: Path, encoding: str | None, usual: str | None) -> tuple[str, str]:
+    """A file's text, and the encoding that it was read in."""
     from bs4.dammit import UnicodeDammit
 
     with COMPRESSED.get(path.suffix.lower(), open)(path, "rb") as file:
         data = file.read(MAX_BYTES + 1)
     _check_bytes(path, len(data))
-    try:
-        text = (
-            codecs.decode(data, encoding)
-            if encoding
-            else UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-        )
-    except (LookupError, UnicodeError) as error:
-        raise InputError(f"{path.name} is not text in {encoding!r}. Give --encoding another name.") from error
+    if encoding:
+        try:
+            text = codecs.decode(data, encoding)
+        except (LookupError, UnicodeError) as error:
+            raise InputError(
+                f"{path.name} is not text in {encoding!r}. Give --encoding another name."
+            ) from error
+    else:
+        other = usual if usual and not usual.lower().startswith("utf") else "windows-1252"
+        # Any bytes are Latin-1, so no installed detector is ever asked. To get that far is to have failed.
+        decoded = UnicodeDammit(data, user_encodings=["utf-8", other, "l1"])
+        text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "l1"
+        if encoding == "l1":
+            raise InputError(
+                f"{path.name} is not text in UTF-8 or {other}. Name its encoding, such as --encoding "
+                "shift_jis, or give it the ending of its format, such as .xlsx."
+            )
     if "\0" in text[:200].partition("\n")[0]:
         raise InputError(
             f"{path.name} is not a text table. Give it the ending of its format, such as .xlsx or .sav, "
             "or name its encoding, such as --encoding utf-16-le."
         )
-    return text.removeprefix("\ufeff")
+    return text.removeprefix("\ufeff"), encoding

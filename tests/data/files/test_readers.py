@@ -76,7 +76,7 @@ def test_another_encoding_is_named(tmp_path):
         ("\n\n", "is empty"),
         (HEADER, "no data rows"),
         (CSV + CSV, "header is repeated at line 62"),
-        (CSV.replace("therapy", "age"), "repeats 'age', in columns 1 and 3"),
+        (CSV.replace("therapy", "outcome"), "repeats 'outcome', in columns 3 and 4"),
         (f"{HEADER}\n50,27,5,None,no\n{BODY}", "line 2: 5 cells"),
         (f"{HEADER}\n\n50,None,no\n{BODY}", "line 3: 3 cells"),
         (f'{HEADER}\n50,27,None,"no\n{BODY}', "line 2: a quotation mark"),
