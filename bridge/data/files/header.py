@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 
@@ -53,7 +53,8 @@ def find_header(source: str, head: Sequence[Row], wanted: Collection[str], *, pr
     # Titles above the header fill few of the table's columns.
     usual = np.median([size for size in sizes if size > 1] or [1])
     wide = [at for at, size in enumerate(sizes) if size > usual / 2]
-    named = (at for at in wide if count_wanted(head[at], wanted) and not _is_data(head, at))
+    above_data = takewhile(lambda at: sizes[at] < usual or not _is_data(head, at), wide)
+    named = (at for at in above_data if count_wanted(head[at], wanted) and not _is_data(head, at))
     full = (at for at in wide if sizes[at] >= usual - (not head[at][0]))
     last = next(named, next(full, wide[0]))
     while last > 0 and (not sizes[last] or _is_data(head, last)):

@@ -85,14 +85,14 @@ def test_stray_cells_and_long_strings_are_read_in_little_memory():
     program = (
         "import resource, sys; from bridge.data.files.readers import DataOptions, open_table\n"
         "print(*(len(open_table(path, DataOptions(), ['outcome'])) for path in sys.argv[1:]))\n"
-        "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (1024 if sys.platform == 'darwin' else 1))"
+        "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
     )
     books = [CASES / f"workbooks/{name}.xlsx" for name in ("stray-cell", "stray-cell-on-other-sheet")]
     command = [sys.executable, "-c", program, *books, CASES / "workbooks/one-long-string.xlsx"]
-    *rows, long, kibibytes = map(int, subprocess.check_output(command).split())
+    *rows, long, memory = map(int, subprocess.check_output(command).split())
     assert rows == [60, 60]
     assert long > 10_000
-    assert kibibytes < 2**20
+    assert memory < (2**30 if sys.platform == "darwin" else 2**20)
     with pytest.raises(InputError, match="row 1048576"):
         opened(books[0], "age", predicting=True)
 
