@@ -81,7 +81,7 @@ def test_another_encoding_is_named(tmp_path):
         (f"{HEADER}\n\n50,None,no\n{BODY}", "line 3: 3 cells"),
         (f'{HEADER}\n50,27,None,"no\n{BODY}', "line 2: a quotation mark"),
         (f'{HEADER}\n50,27,"None,no\n50,27,"None,no\n{BODY}', "line 2: a quotation mark"),
-        (f"Title\n{HEADER}\n\n50,<0.01,None,no\n{BODY}", r"'<0.01' \(line 4\).*--missing"),
+        (f"Title\n{HEADER}\n\n50,high,None,no\n{BODY}", r"'high' \(line 4\).*--missing"),
         (f"{HEADER}\n50,1e40,None,no\n{BODY}", r"'1e40' \(line 2\), beyond"),
         (f"{HEADER}\n50,inf,None,no\n{BODY}", r"'inf' \(line 2\)"),
         (f"{HEADER}\n50,None,None,no\n{BODY}", r"'None' \(line 2\)"),
@@ -224,11 +224,11 @@ def test_a_workbooks_mixed_and_merged_cells(tmp_path):
     frame = read_table(tmp_path / "a.xlsx")
     assert list(frame["patient"]) == ["A", "A", "B"]
     np.testing.assert_array_equal(frame["x"], [1.234, 2.5, np.nan])
-    book.active["B5"] = "<0.01"
+    book.active["B5"] = "high"
     for _ in range(30):
         book.active.append(["C", 1])
     book.save(tmp_path / "a.xlsx")
-    with pytest.raises(InputError, match=r"'<0.01' \(row 5\)"):
+    with pytest.raises(InputError, match=r"'high' \(row 5\)"):
         read_table(tmp_path / "a.xlsx")
 
 

@@ -41,7 +41,7 @@ def saved(frame, path, **options):
 def test_two_header_rows_in_every_format(predicting, tmp_path):
     path = CASES / "tables/two-header-rows.xlsx"
     names = ["No", "Age", "Sex", "Systolic", "Diastolic", "Hb", "WBC", "Outcome"]
-    sheet = pd.read_excel(path, header=None)
+    sheet = pd.read_excel(path, header=None, engine="calamine")
     copies = [saved(sheet, tmp_path / name, header=False) for name in ("a.csv", "a.ods")]
     for source in (path, *copies, pd.read_csv(copies[0]), pd.read_csv(copies[0], header=[0, 1])):
         table = opened(source, *(names[1:] if predicting else ["Outcome"]), predicting=predicting)
