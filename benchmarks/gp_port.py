@@ -17,7 +17,7 @@ from bridge.analysis.measures.metrics import auc
 from bridge.data.dataset import Dataset
 from bridge.data.public.catalogue import load_public
 from bridge.engines import toolchain
-from bridge.resampling.splits import make_splits
+from bridge.resampling.schemes import make_splits
 
 LEAST_RATIO = 10
 MOST_SECONDS = 120
@@ -40,7 +40,7 @@ def main(rows: int, full: bool) -> bool:
     train = np.random.default_rng(1).permutation(split.train)
     (slow, original), (fast, port) = (timed(name, data, train[:rows], split.test) for name in ("GP", "GP-py"))
     print(f"The port is {slow / fast:.1f} times as fast (target: {LEAST_RATIO}).")
-    print(f"The largest gap in a probability is {np.abs(original - port).max():.1e}.")
+    print(f"The largest difference in a probability is {np.abs(original - port).max():.1e}.")
     if not full:
         return slow / fast >= LEAST_RATIO
     seconds, _ = timed("GP-py", data, train, split.test)

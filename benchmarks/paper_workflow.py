@@ -77,9 +77,11 @@ def main() -> None:
         our_wall, our_rows, spent = ours(files, learners, folder / "run")
         their_wall, their_rows = theirs(Workload(tables, range(10), folder / "baseline", cores), learners)
         both = their_rows.merge(our_rows, on=["learner", "dataset", "row"], how="outer", validate="1:1")
-        both["gap"] = (both["score"] - both["p_pos"]).abs().fillna(1)
-        table = both.groupby("learner").agg(theirs=("seconds", "first"), largest_gap=("gap", "max"))
-        table["rows_apart"] = (both["gap"] > 1e-6).groupby(both["learner"]).mean()
+        both["difference"] = (both["score"] - both["p_pos"]).abs().fillna(1)
+        table = both.groupby("learner").agg(
+            theirs=("seconds", "first"), largest_difference=("difference", "max")
+        )
+        table["rows_apart"] = (both["difference"] > 1e-6).groupby(both["learner"]).mean()
         table["ours"] = spent["wall"] / cores
         table["ratio"] = table["theirs"] / table["ours"]
         print(table.sort_values("theirs", ascending=False).to_string(float_format="{:.3g}".format))

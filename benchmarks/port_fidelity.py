@@ -46,7 +46,7 @@ def originals() -> pd.DataFrame:
 
 
 def compare(folder: Path, dataset: str, learner: str, seeds: int = REFERENCE_SEEDS) -> dict[str, float]:
-    """Mean AUCs over seeds, and the gap allowed: 3.5 standard errors of it, or 0.003 if that is more."""
+    """Mean AUCs over seeds, and the difference allowed: 3.5 standard errors of it, or 0.003 if that is more."""
     table = pd.read_csv(folder / f"{dataset}.csv")
     aucs = pd.Series([mean_auc(table, out_of_fold(table, learner, seed)) for seed in range(1, seeds + 1)])
     mean, sd = originals().loc[[(dataset, learner)]].to_numpy()[0]
@@ -65,8 +65,8 @@ def cart_matches(folder: Path) -> pd.DataFrame:
     parts = []
     for dataset, rows in pd.read_csv(REFERENCE / "simplecart_probabilities.csv").groupby("dataset"):
         table = pd.read_csv(folder / f"{dataset}.csv")
-        gaps = out_of_fold(table, "CART", 1)[rows["row"]] - rows["p_pos"]
-        parts.append(rows.assign(fold=table["fold"].to_numpy()[rows["row"]], match=gaps.abs() < 1e-9))
+        differences = out_of_fold(table, "CART", 1)[rows["row"]] - rows["p_pos"]
+        parts.append(rows.assign(fold=table["fold"].to_numpy()[rows["row"]], match=differences.abs() < 1e-9))
     return pd.concat(parts)
 
 

@@ -36,7 +36,7 @@ def test_the_stub_lists_each_name_from_its_home():
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_a_docstring_describes_every_parameter_and_the_result(name):
-    function = getattr(bridge, name)
+    function = inspect.unwrap(getattr(bridge, name))
     text = inspect.getdoc(function)
     described = {
         each for names in re.findall(r"^([\w, ]+) : ", text, re.MULTILINE) for each in names.split(", ")
@@ -71,12 +71,17 @@ def test_keywords_and_option_objects_give_the_same_run(tmp_path):
     frame = patients()
     flat = bridge.compare(frame, "outcome", seed=np.int64(3), drop="age", out=tmp_path / "a", **QUIET).run
     data, options = (
-        bridge.DataOptions(target="outcome", drop=["age"]),
+        bridge.DataOptions(target="outcome", drop=frame.columns[1:2]),
         bridge.RunOptions(tmp_path / "b", seed=9),
     )
     grouped = bridge.compare(frame, data=data, options=options, seed=3, **QUIET).run
     assert (grouped.folder.name, grouped.manifest["seed"], grouped.datasets["data"].n_inputs) == ("b", 3, 2)
     assert answers(flat) == answers(grouped)
+
+
+def test_a_table_that_is_given_twice_is_refused():
+    with pytest.raises(bridge.InputError, match="'tables' is given twice"):
+        bridge.compare("a.csv", "y", tables="b.csv")
 
 
 def test_compare_takes_a_dataset_but_no_data_option_for_it(tmp_path):
@@ -93,6 +98,7 @@ def test_compare_takes_a_dataset_but_no_data_option_for_it(tmp_path):
         (lambda: bridge.compare("a.csv", "y", sede=3), "seed"),
         (lambda: bridge.compare("a.csv", "y", learner=None), "learners"),
         (lambda: bridge.check("a.csv", "y", wirte="s.toml"), "write"),
+        (lambda: bridge.redraw("run", rankby="f1"), "rank_by"),
         (lambda: bridge.fit("a.csv", "y", postive=1), "positive"),
         (lambda: bridge.predict("m", "a.csv", treshold=0.2), "threshold"),
         (lambda: bridge.crosscheck(dataset="pima"), "datasets"),

@@ -64,8 +64,8 @@ def run_mlr(work: Workload, learners: Sequence[Learner]) -> pd.DataFrame:
 def run_weka(work: Workload, learners: Sequence[Learner]) -> pd.DataFrame:
     """One JVM per fit. Writing the ARFF files is not counted in a learner's seconds."""
     files = {
-        gaps: [_write_fold(work, name, fold, gaps) for name in work.tables for fold in work.folds]
-        for gaps in {learner.accepts.missing for learner in learners}
+        incomplete: [_write_fold(work, name, fold, incomplete) for name in work.tables for fold in work.folds]
+        for incomplete in {learner.accepts.missing for learner in learners}
     }
     tools = toolchain.ensure()
     start = [tools.java, "-Dweka.packageManager.offline=true", "-cp", pathsep.join(java.classpath(tools))]
@@ -137,14 +137,14 @@ def _mlr_options(learner: Learner) -> dict[str, object]:
     return options | (REPEATABLE_DL if learner.implementation.endswith("deeplearning") else {})
 
 
-def _write_fold(work: Workload, name: str, fold: int, gaps: bool) -> tuple[str, pd.Index, Path, Path]:
-    table = work.tables[name] if gaps else work.tables[name].dropna()
+def _write_fold(work: Workload, name: str, fold: int, incomplete: bool) -> tuple[str, pd.Index, Path, Path]:
+    table = work.tables[name] if incomplete else work.tables[name].dropna()
     held_out = table["fold"] == fold
     inputs = table.drop(columns=["fold", "outcome"])
     varying = list(inputs.columns[inputs[~held_out].nunique() > 1])
     header = ["@relation table", *(f"@attribute {column} numeric" for column in varying)]
     header += ["@attribute outcome {neg,pos}", "@data", ""]
-    train, test = (work.folder / f"{name}-{fold}-{gaps}-{part}.arff" for part in ("train", "test"))
+    train, test = (work.folder / f"{name}-{fold}-{incomplete}-{part}.arff" for part in ("train", "test"))
     for file, rows in ((train, ~held_out), (test, held_out)):
         body = table.loc[rows, [*varying, "outcome"]].to_csv(index=False, header=False, na_rep="?")
         file.write_text("\n".join(header) + body)

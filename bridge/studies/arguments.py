@@ -1,15 +1,16 @@
 """The one convention for the keywords of public functions."""
 
+import functools
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, Self, TypeVar, get_args
+from typing import Any, Self, TypeVar, cast, get_args
 
 from pydantic import ValidationError
 
 from bridge.data.options import DataOptions
 from bridge.errors import InputError
 from bridge.experiment.options import RunOptions
-from bridge.studies.keys import Keys, listed_faults, refusal, suggestion
+from bridge.studies.keys import Keys, UnknownKeyError, listed_faults, refusal, suggestion
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,10 +29,13 @@ class Arguments(Keys):
                 raise InputError(
                     f"data= takes a DataOptions and options= a RunOptions, not a {type(group).__name__}."
                 )
-            given |= {
-                name: value for name, value in vars(group).items() if value != getattr(type(group)(), name)
-            }
-        return cls._validated(given | cls._given({**keywords, **named}))
+            given |= cls._given(vars(group))
+        named = cls._given(named)
+        if twice := [name for name in named if name in keywords]:
+            raise InputError(
+                f"{twice[0]!r} is given twice: as a keyword, and as the argument that it stands for."
+            )
+        return cls._validated(given | cls._given(keywords) | named)
 
     @classmethod
     def _given(cls, keywords: Mapping[str, Any]) -> dict[str, Any]:
@@ -59,6 +63,23 @@ class Arguments(Keys):
         if name in cls.model_fields:
             return f"It applies to the whole study, so move it above the first [[{above}]]."
         return suggestion(name, [*entry.model_fields, *cls.model_fields])
+
+
+def suggesting_keywords(function: Function) -> Function:
+    """Give a function that builds no study the same error for a misspelt keyword."""
+    known = inspect.signature(function).parameters
+
+    @functools.wraps(function)
+    def checked(*arguments: Any, **keywords: Any) -> Any:
+        if faults := [
+            f"There is no option {name!r}. {suggestion(name, known)}"
+            for name in keywords
+            if name not in known
+        ]:
+            raise UnknownKeyError(listed_faults("", faults))
+        return function(*arguments, **keywords)
+
+    return cast(Function, checked)
 
 
 def with_keywords_of(*groups: type[DataOptions | RunOptions]) -> Callable[[Function], Function]:

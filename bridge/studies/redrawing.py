@@ -6,11 +6,13 @@ from typing import Any
 from bridge.errors import InputError
 from bridge.experiment.folder import open_run
 from bridge.studies import registry
+from bridge.studies.arguments import suggesting_keywords
 
 # The studies that write run folders, by the kind in their manifests.
 STUDIES = {study.stored_as: study for study in registry.STUDIES if study.stored_as}
 
 
+@suggesting_keywords
 def redraw(folder: Path | str, *, rank_by: str | None = None) -> Any:
     """Write a run folder's tables and report again from its stored predictions, with no fitting.
 

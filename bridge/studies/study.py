@@ -106,8 +106,12 @@ class Study(Arguments, Generic[Result]):
         """
         study = self.model_copy(update=resolved)
         folders = dict.fromkeys(filter(None, map(module_folder, _module_names([*texts_in(study), *also]))))
-        comment = f"Written by clinbridge {current()}. To repeat the run: clinbridge run study.toml --out DIR"
-        return lambda folder: study.model_copy(update={"modules": tuple(folders)}).to_toml(folder, [comment])
+        study = study.model_copy(update={"modules": tuple(folders)})
+        comments = [
+            f"Written by clinbridge {current()}.",
+            "To repeat the run: clinbridge run study.toml --out DIR",
+        ]
+        return lambda folder: study.to_toml(folder, comments)
 
     def _values(self) -> dict[str, Any]:
         return {name: _value(value) for name, value in self if value is not None and not _is_empty(value)}

@@ -106,9 +106,11 @@ class StudyTable(ReadingKeys):
         return "--folds-from" if options.folds_from else "--holdout" if options.holdout else None
 
 
-Tables = Annotated[
-    tuple[StudyTable, ...], BeforeValidator(lambda value: (value,) if _is_arrays(value) else as_items(value))
-]
+def _as_tables(value: Any) -> tuple[Any, ...]:
+    return (value,) if _is_arrays(value) or getattr(value, "ndim", 1) > 1 else as_items(value)
+
+
+Tables = Annotated[tuple[StudyTable, ...], BeforeValidator(_as_tables)]
 
 
 def brings_splits(dataset: Dataset) -> bool:

@@ -52,9 +52,6 @@ class ValidationResults:
         return correct
 
 
-Record = ValidationResults
-
-
 @dataclass(frozen=True, eq=False)
 class Competence:
     """Local measures of shape (rows, learners), each worked out once and only if it is asked for.

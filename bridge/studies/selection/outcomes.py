@@ -8,7 +8,7 @@ from bridge.arrays import Floats, Ints
 from bridge.engines.records import Prediction
 from bridge.experiment.run import Fit, Outcomes, Run
 from bridge.learners.catalogue.selectors import METHODS
-from bridge.learners.selection.competence import Competence, CompetenceScores, Record
+from bridge.learners.selection.competence import Competence, CompetenceScores, ValidationResults
 from bridge.learners.selection.grid import BASELINES, baseline_hits, selected_labels, tie_vote_labels
 from bridge.learners.selection.methods import PRECISION, cases
 from bridge.studies.selection.design import BASES, FOLDS, places, pools
@@ -72,7 +72,7 @@ def _replay_split(outcomes: Replay, fits: list[Fit], packed: str) -> None:
     outcomes.base_hits[repeat, split.test] = np.where(fitted, labels == held[:, None], np.nan)
     for tested, other, regions in unpack_regions(packed, len(held)):
         validation = CompetenceScores.of(held[other], labels[other], probabilities[other])
-        record = Record(held[other], labels[other], validation, training)
+        record = ValidationResults(held[other], labels[other], validation, training)
         competence, rows = Competence(record, regions, labels[tested]), split.test[tested]
         outcomes.region_size[repeat, rows] = regions.sizes
         for at, pool in enumerate(map(places, pools().values())):
