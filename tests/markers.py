@@ -12,8 +12,8 @@ def marked_table(rows=120):
     return pd.DataFrame(values, columns=list("abcd")).assign(outcome=outcome)
 
 
-def share_of_rows_held(model, table):
-    """The share of rows whose every value is in the model, as it is or after a usual rescaling."""
+def proportion_of_rows_held(model, table):
+    """The proportion of rows whose every value is in the model, as it is or after a usual rescaling."""
     values = table.drop(columns="outcome").to_numpy()
     centred, unit = values - values.mean(0), (values - values.min(0)) / np.ptp(values, axis=0)
     forms = [values, centred / values.std(0), centred / values.std(0, ddof=1), unit, 2 * unit - 1]

@@ -12,12 +12,10 @@ from rich.console import Console
 from bridge.data.cohort import DataOptions, Schema, load_cohort, render_check
 from bridge.data.dataset import Dataset
 from bridge.data.files.readers import Source
-from bridge.data.options import overridden
 from bridge.digests import digest
 from bridge.engines import client
 from bridge.engines.versions import versions
 from bridge.errors import FitError, InputError, ToolchainError, explain
-from bridge.experiment.options import RunOptions
 from bridge.experiment.resources import USABLE_PROPORTION, memory_limit
 from bridge.experiment.run import LearnerInfo
 from bridge.experiment.runner import learner_info
@@ -98,32 +96,17 @@ class FittedModel:
         return f"<{self.learner.label} for {self.schema.target!r}, fitted on {sum(self.counts):,} rows>"
 
 
-def fit(
+def fit_model(
     source: Source,
-    target: str | None = None,
+    data: DataOptions,
     *,
-    learner: str | Learner | Any = "ensemble",
-    out: Path | str | None = None,
-    protocol: str | None = None,
-    seed: int = RunOptions.seed,
-    data: DataOptions | None = None,
-    show_check: bool = True,
-    **reading: Any,
+    learner: Any,
+    out: Path | str | None,
+    protocol: str | None,
+    seed: int,
+    show_check: bool,
 ) -> FittedModel:
-    """Check a file or data frame and fit ``learner`` on all its rows.
-
-    Parameters
-    ----------
-    learner
-        An id, an ``mlr:``, ``weka:`` or ``py:`` name, or an estimator.
-    out
-        Where to save the model.
-    data, reading
-        How to read the table: a ``DataOptions``, or its fields as keywords.
-    show_check
-        Print how the table was read on standard error.
-    """
-    data = overridden(data, target, reading)
+    """The work of ``bridge.fit``. A ``Classifier``'s seed wins, and its protocol applies if none is given."""
     chosen = resolve(learner)
     rules = as_protocol(protocol or chosen.protocol or "sound")
     seed = seed_of(seed if chosen.seed is None else chosen.seed)

@@ -1,7 +1,8 @@
 """Add the model fixtures that a folder lacks: python -m tests.models.make_fixtures FOLDER [NAME ...]
 
 Fixtures stand for users' files, so one that exists is never made again. This uses the public names alone,
-so that it also runs as a script with an earlier release on the path.
+so that it also runs as a script with an earlier release on the path. A folder is named for its format, and
+then for any package that was in another series than ours, as format-1-sklearn-1.8 is.
 """
 
 import sys
@@ -12,7 +13,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
-from sklearn.ensemble import GradientBoostingClassifier, StackingClassifier
+from sklearn.ensemble import GradientBoostingClassifier, StackingClassifier, VotingClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
@@ -28,12 +29,30 @@ from bridge.learners import ports
 from tests.patients import patients
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "models"
+# The catalogue's learners whose stored form depends on our code, and an original of each other runtime.
+OURS = ["ensemble", "LR", "HGB", "ET", "OLA", "LDA", "J48", "GLM", "SVM", "SAEDNN"]
+JAVA_PORTS = ["XT", "CDT", "CART", "FPA", "RoF"]
+OURS += [*JAVA_PORTS, *(name for name in bridge.list_learners()["id"] if name.endswith("-py"))]
+QUICK_POOL = ["LDA-py", "J48-py", "k-NN-py"]
+SMALL = {
+    "A3-CA": f"(pool=[{', '.join(QUICK_POOL)}])",
+    "CF-py": "(n_estimators=3)",
+    "DL-py": "(hidden=[4])",
+    "ET": "(n_estimators=3)",
+    "GBM": "(ntrees=2)",
+    "RF-py": "(ntree=3)",
+    "XGB-py": "(nrounds=3)",
+}
 NOTEBOOK = """
 from sklearn.naive_bayes import GaussianNB
+from bridge.learners.ports import C45
 
 class Timid(GaussianNB):
     def predict_proba(self, X):
         return 0.25 + super().predict_proba(X) / 2
+
+class Renamed(C45):
+    pass
 """
 
 
@@ -43,11 +62,11 @@ def pipeline():
     return make_pipeline(columns, GradientBoostingClassifier(n_estimators=4, max_depth=2))
 
 
-def notebook_class():
+def notebook_class(name):
     """An estimator whose class is in no module, so that its code is pickled with it."""
     namespace = {"__name__": "__main__"}
     exec(compile(NOTEBOOK, "notebook", "exec"), namespace)
-    return namespace["Timid"]()
+    return namespace[name]()
 
 
 def kinds():
@@ -62,7 +81,7 @@ def kinds():
         GaussianNB(),
         Classifier("CART", random_state=3),
     ]
-    quick = ["LDA-py", "J48-py", "k-NN-py"]
+    tuned = sys.modules[Ensemble.__module__]
     stack = [("j48", Classifier("J48")), ("port", ports.RandomTree()), ("blend", Ensemble())]
     learners = {
         "named-mlr": "mlr:classif.logreg",
@@ -78,36 +97,39 @@ def kinds():
         "object-pipeline": pipeline(),
         "object-labels": LinearSVC(),
         "object-weights": LogisticRegression(class_weight={"yes": 3, "no": 1}),
-        "object-notebook": notebook_class(),
+        "object-notebook": notebook_class("Timid"),
+        "object-subclass": notebook_class("Renamed"),
+        "object-vote": VotingClassifier(
+            [("lr", tuned.TunedLogistic()), ("hgb", tuned.TunedBoosting())], voting="soft"
+        ),
         "object-xgboost": ports.XGBoost(nrounds=3),
         "object-classifier": Classifier("J48", options="-U"),
         "object-ensemble": Ensemble(),
         "object-search": GridSearchCV(Classifier("J48"), {"options": ["-C 0.1", "-C 0.4"]}, cv=2),
         "object-search-port": GridSearchCV(ports.NearestNeighbours(), {"k": [3, 5]}, cv=2),
         "object-stack": StackingClassifier(stack, LogisticRegression(), cv=2),
-        "object-scaled-selector": make_pipeline(StandardScaler(), DynamicSelector(quick, "OLA")),
+        "object-scaled-selector": make_pipeline(StandardScaler(), DynamicSelector(QUICK_POOL, "OLA")),
         "selector-mixed": DynamicSelector(mixed, "A3-CR"),
         "selector-pipeline": DynamicSelector(
             ["NB-py", make_pipeline(StandardScaler(), DecisionTreeClassifier(max_depth=2))], "A1-CA"
         ),
-        "selector-knn": DynamicSelector(quick, "LCA-precision", region="knn", k=3, scale=False),
-        "selector-radius": DynamicSelector(quick, "A2-CR", k=None),
-        "selector-nested": DynamicSelector(["HGB", DynamicSelector(quick, "OLA")], "LCA"),
+        "selector-knn": DynamicSelector(QUICK_POOL, "LCA-precision", region="knn", k=3, scale=False),
+        "selector-radius": DynamicSelector(QUICK_POOL, "A2-CR", k=None),
+        "selector-nested": DynamicSelector(["HGB", DynamicSelector(QUICK_POOL, "OLA")], "LCA"),
     }
     found = {name: {"learner": learner} for name, learner in learners.items()}
     found["large-ensemble"] = {"learner": "ensemble", "constants": {"LARGE": 50}}
-    small = {"RF-py": "(ntree=3)", "XGB-py": "(nrounds=3)", "DL-py": "(hidden=[4])", "GBM": "(ntrees=2)"}
-    small |= {"A3-CA": f"(pool=[{', '.join(quick)}])"}
+    found |= {name: {"learner": name + SMALL.get(name, "")} for name in OURS}
     several = (
         "ensemble LR HGB LDA J48 CART GBM SAEDNN SVM A3-CA J48-py RF-py XGB-py DL-py SVM-py SMO-py GP-py"
     )
     for learner in [*several.split(), "MDA-py", "AB-py"]:
-        found[f"multiclass-{learner}"] = {"learner": learner + small.get(learner, ""), "source": graded()}
+        found[f"multiclass-{learner}"] = {"learner": learner + SMALL.get(learner, ""), "source": graded()}
     for learner in ["ensemble", "LR", "LDA", "J48", "GLM", "A3-CA", "SVM-py", "SMO-py", "LDA-py", "XGB-py"]:
-        found[f"paper-{learner}"] = {"learner": learner + small.get(learner, ""), "protocol": "paper"}
+        found[f"paper-{learner}"] = {"learner": learner + SMALL.get(learner, ""), "protocol": "paper"}
     for learner in ["HGB", "A3-CA"]:
         keywords = {"source": visits(), "group": "patient_id"}
-        found[f"grouped-{learner}"] = {"learner": learner + small.get(learner, ""), **keywords}
+        found[f"grouped-{learner}"] = {"learner": learner + SMALL.get(learner, ""), **keywords}
     return found
 
 

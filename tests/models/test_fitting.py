@@ -1,6 +1,5 @@
 """Fitting, the model file, and what it holds."""
 
-import json
 import subprocess
 import sys
 import zipfile
@@ -13,12 +12,9 @@ import bridge
 from bridge.errors import FitError, InputError, StorageError
 from bridge.learners.catalogue.lookup import resolve
 from bridge.models import fitting
-from bridge.models.file import FORMAT_VERSION, MANIFEST
-from tests.markers import marked_table, share_of_rows_held
-from tests.models.make_fixtures import FIXTURES
+from tests.markers import marked_table, proportion_of_rows_held
 from tests.patients import patients
 
-STORED = sorted(FIXTURES.glob("format-*/*.model"))
 AUDITED = ["J48", "GLM", "HGB", "k-NN", "R-kNN", "k-NN-py", "LDA", "MDA", "rpart", "R-GBM", "MLP"]
 AUDITED += ["RF(ntree=20)", "XGB(nrounds=5)", "ada(iter=5)"]
 
@@ -44,29 +40,18 @@ def test_saved_models_predict_the_same_in_a_new_process(tmp_path):
         np.testing.assert_allclose(again["p_yes"], table["p_yes"], atol=1e-12)
 
 
-def test_every_format_has_fixtures_of_every_engine():
-    for version in range(1, FORMAT_VERSION + 1):
-        files = (FIXTURES / f"format-{version}").glob("*.model")
-        engines = {
-            json.loads(zipfile.Path(file, MANIFEST).read_text())["learner"]["engine"] for file in files
-        }
-        assert engines == {"r", "weka", "h2o", "python"}
-
-
-@pytest.mark.parametrize("file", STORED, ids=lambda file: f"{file.parent.name}-{file.stem}")
-def test_models_of_every_format_still_open(file):
-    expected = pd.read_csv(file.with_suffix(".csv"), dtype={"patient_id": str})
-    table = bridge.predict(file, file.with_name("new.csv")).table
-    pd.testing.assert_frame_equal(table[expected.columns], expected, check_dtype=False, atol=1e-6)
-    with zipfile.ZipFile(file) as archive:
-        content = b"".join(map(archive.read, archive.namelist()))
-    assert not any(path in content for path in (b"/tmp/", b"/home/", b"/.cache/", b"site-packages"))
+def test_a_classifiers_protocol_and_seed_are_honoured():
+    model = fit(bridge.Classifier("RT", protocol="paper", random_state=7))
+    same, other = (fit("RT", protocol="paper", seed=seed) for seed in (7, 1))
+    scores = [bridge.predict(each, patients(seed=1)).table["p_yes"] for each in (model, same, other)]
+    assert (model.protocol, model.seed) == ("paper", 7)
+    assert scores[0].equals(scores[1]) and not scores[0].equals(scores[2])
 
 
 @pytest.mark.parametrize("learner", AUDITED)
 def test_holds_rows_is_true_of_the_bytes(learner):
     model = fit(learner, marked_table())
-    held = share_of_rows_held(model, marked_table())
+    held = proportion_of_rows_held(model, marked_table())
     # A tree's thresholds are single values of rows, and a few rows have all of theirs used.
     assert held == 1 if model.holds_rows else held < 0.1
 

@@ -1,9 +1,13 @@
 """Models that were made under other versions, and files that are no models."""
 
 import json
+import shutil
+import sys
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pytest
 import sklearn
 import yaml
@@ -14,16 +18,17 @@ from bridge.errors import InputError, ToolchainError
 from bridge.models.file import MANIFEST, read_model, write_model
 from bridge.models.probe import Probe
 from bridge.paths import cache_dir
+from tests.models.make_fixtures import FIXTURES, notebook_class
 from tests.patients import patients
 
 OLD_PINS = "channels: [conda-forge]\ndependencies: [python=3.11, r-base=4.4.1]\n"
 
 
-def stored(path, learner="LR", drift=0.0, **origin):
-    """A model whose record of its origin is changed, and which once scored higher by `drift`."""
+def stored(path, learner="LR", shift=0.0, **origin):
+    """A model whose record of its origin is changed, and which once scored higher by `shift`."""
     contents = bridge.fit(patients(), "outcome", learner=learner).contents
     about = replace(contents.about, origin=replace(contents.about.origin, **origin))
-    probe = Probe(contents.probe.values, contents.probe.scores + drift)
+    probe = Probe(contents.probe.values, contents.probe.scores + shift)
     write_model(path, replace(contents, about=about, probe=probe))
     return path
 
@@ -70,6 +75,83 @@ def test_it_records_the_toolchain_only_if_it_needs_one(toolchain, tmp_path):
     assert "python-weka-wrapper3" in selector.pip
 
 
+def test_packages_are_noted_only_if_the_model_holds_their_pickles(tmp_path, asked_to_install):
+    assert bridge.load_model(stored(tmp_path / "m", pip={"scikit-learn": "1.0"}, python="3.10.4")).notes == ()
+    assert bridge.load_model(stored(tmp_path / "m", "CART-py")).notes == ()
+    (note,) = bridge.load_model(stored(tmp_path / "m", "CART-py", pip={"numpy": "2.0.1"})).notes
+    assert f"numpy was 2.0.1 and is {np.__version__}" in note
+    assert not asked_to_install
+
+
+def test_pickles_of_another_series_go_to_their_own_packages_first(tmp_path, asked_to_install):
+    pip = {"clinbridge": "0.1.0", "numpy": "2.0.1", "scikit-learn": "1.6.1", "xgboost-cpu": "3.2.0"}
+    (note,) = bridge.load_model(stored(tmp_path / "m", "CART-py", pip=pip, python="3.10.4")).notes
+    assert asked_to_install == [
+        {
+            "channels": ["conda-forge"],
+            "dependencies": ["python=3.10", "numpy<=2.0.1", "scikit-learn>=1.6,<=1.6.1"],
+            "without-dependencies": [],
+        }
+    ]
+    assert "scikit-learn was 1.6.1" in note and "cannot be set up (No network)" in note
+
+
+def test_a_package_that_cannot_be_installed_is_left_to_this_installation(tmp_path, asked_to_install):
+    bridge.load_model(stored(tmp_path / "m", "CART-py", pip={"scikit-learn": "1.6.1", "Mine": "2.1"}))
+    assert [asked["dependencies"][2:] for asked in asked_to_install] == [["mine>=2.1,<=2.1"], []]
+
+
+def test_pickled_code_is_never_run_by_another_python(tmp_path, asked_to_install):
+    with pytest.raises(
+        InputError, match=r"cannot be set up \(No network\).*Python was 3.10.4.*Check the network"
+    ):
+        bridge.load_model(stored(tmp_path / "m", notebook_class("Timid"), python="3.10.4"))
+
+
+def test_a_model_of_arrays_that_scores_otherwise_blames_no_package(tmp_path, asked_to_install):
+    file = stored(tmp_path / "m", shift=0.001, pip={"clinbridge": "0.1.0", "scikit-learn": "1.0"})
+    with pytest.raises(InputError, match=r"no longer predicts.*misreads what 0.1.0 wrote") as refusal:
+        bridge.predict(file, patients())
+    assert "scikit-learn" not in str(refusal.value) and not asked_to_install
+
+
+def test_a_users_module_is_found_in_the_working_folder_or_named(tmp_path, monkeypatch):
+    source = "from sklearn.naive_bayes import GaussianNB\nclass Mine(GaussianNB): pass\n"
+    (tmp_path / "kept_here.py").write_text(source)
+    monkeypatch.chdir(tmp_path)
+    file = stored(tmp_path / "m", "py:kept_here.Mine")
+    del sys.modules["kept_here"]
+    assert bridge.load_model(file).learner.id == "py:kept_here.Mine"
+    del sys.modules["kept_here"]
+    monkeypatch.chdir(tmp_path.parent)
+    with pytest.raises(InputError, match="needs the Python module 'kept_here'"):
+        bridge.load_model(file)
+
+
+def test_a_kind_of_a_later_release_asks_for_an_upgrade(tmp_path):
+    file = stored(tmp_path / "m")
+    rewrite(file, "parts/0.json", lambda text: text.replace(b'"impute"', b'"later"'))
+    with pytest.raises(InputError, match=r"holds a 'later'.*Upgrade"):
+        bridge.load_model(file)
+
+
+def test_a_model_that_needs_xgboost_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "xgboost", None)
+    with pytest.raises(InputError, match="`xgboost` extra"):
+        bridge.load_model(FIXTURES / "format-1" / "XGB-py.model")
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [("seed", "one"), ("counts", [-1, 3]), ("protocol", "x"), ("parts", []), ("origin", {}), ("schema", {})],
+)
+def test_a_faulty_manifest_names_the_entry(key, value, tmp_path):
+    file = Path(shutil.copy(FIXTURES / "format-1" / "LR.model", tmp_path))
+    rewrite(file, MANIFEST, lambda text: json.dumps({**json.loads(text), key: value}))
+    with pytest.raises(InputError, match=rf"is damaged \((its )?{key}"):
+        bridge.load_model(file)
+
+
 def test_every_member_runs_under_the_toolchain_of_the_models_pins(tmp_path, old_prefix, asked_to_install):
     model = bridge.load_model(stored(tmp_path / "m", "OLA", pins=OLD_PINS, conda={"r-base": "4.4.1"}))
     members = model.fitted.model.native[0].members_
@@ -80,7 +162,7 @@ def test_every_member_runs_under_the_toolchain_of_the_models_pins(tmp_path, old_
 def test_other_scores_ask_for_the_exact_versions(tmp_path, old_prefix, asked_to_install):
     conda = {"python": "3.11.2", "r-base": "4.4.1", "r-mass": "7.3_1", "libzlib": "1.2"}
     with pytest.raises(InputError, match=r"no longer predicts.*No network"):
-        bridge.load_model(stored(tmp_path / "m", "J48", drift=0.1, pins=OLD_PINS, conda=conda))
+        bridge.load_model(stored(tmp_path / "m", "J48", shift=0.1, pins=OLD_PINS, conda=conda))
     assert asked_to_install[0]["dependencies"][2:] == ["python==3.11.2", "r-base==4.4.1", "r-mass==7.3_1"]
 
 
@@ -97,7 +179,7 @@ def test_only_conda_forge_is_asked_and_the_present_toolchain_is_the_last_resort(
 def test_a_package_from_elsewhere_is_never_installed(spec, tmp_path, asked_to_install):
     pins = yaml.safe_dump({"channels": ["conda-forge"], "dependencies": [spec]})
     with pytest.raises(InputError, match="only conda-forge's packages"):
-        bridge.load_model(stored(tmp_path / "m", "J48", drift=0.1, pins=pins, conda={}))
+        bridge.load_model(stored(tmp_path / "m", "J48", shift=0.1, pins=pins, conda={}))
     assert not asked_to_install
 
 

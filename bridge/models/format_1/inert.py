@@ -83,7 +83,9 @@ class Inert:
 
     def __getattr__(self, name: str) -> Any:
         state = self._recipe.state
-        # A public attribute may have been a property over a private one.
+        # SciPy's splines keep their attributes privately, and from 1.18 in an object that they wrap.
+        if isinstance(state, tuple) and state and isinstance(state[0], Inert):
+            return getattr(state[0], name)
         for key in (name, f"_{name}"):
             if isinstance(state, dict) and key in state:
                 return plain(state[key])

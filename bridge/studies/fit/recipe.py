@@ -6,8 +6,7 @@ from typing import Any
 from bridge.data.files.readers import Source
 from bridge.data.options import DataOptions
 from bridge.experiment.options import RunOptions
-from bridge.models import fitting
-from bridge.models.fitting import FittedModel
+from bridge.models.fitting import FittedModel, fit_model
 from bridge.studies.arguments import with_keywords_of
 from bridge.studies.keys import FilePath, NameOrObject, Protocol
 from bridge.studies.study import Study
@@ -27,7 +26,7 @@ class FitStudy(Study[FittedModel], ReadingKeys):
     progress: bool = True
 
     def _run(self) -> FittedModel:
-        return fitting.fit(
+        return fit_model(
             self.table,
             data=DataOptions(**self.reading),
             learner=self.learner,
