@@ -9,7 +9,7 @@ import pickle
 import zipfile
 import zlib
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,7 +18,7 @@ from pydantic import BaseModel, Field, PositiveInt, TypeAdapter, ValidationError
 
 from bridge.engines.records import Engine, SavedModel
 from bridge.errors import InputError
-from bridge.models.format_1.migration import migrate
+from bridge.models.format_1.migration import migrate_about, migrate_part
 from bridge.models.manifest import About
 from bridge.models.output import private_file
 from bridge.models.parts import Part
@@ -82,7 +82,7 @@ def model_destination(out: Path | str) -> Path:
 
 def write_model(out: Path | str, contents: Contents) -> None:
     listed = [{"engine": part.engine, "wrapping": json.loads(part.saved.wrapping)} for part in contents.parts]
-    manifest = {"format": FORMAT_VERSION, **asdict(contents.about), "parts": listed}
+    manifest = {"format": FORMAT_VERSION, **_ABOUT.dump_python(contents.about, mode="json"), "parts": listed}
     with (
         private_file(model_destination(out)) as staged,
         zipfile.ZipFile(staged, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive,
@@ -108,8 +108,9 @@ def read_model(path: Path) -> Contents:
                 )
             about, listed = _ABOUT.validate_python(manifest), _Listing.model_validate(manifest).parts
             parts = [_read_part(archive, version, number, part) for number, part in enumerate(listed)]
-            probe = np.load(io.BytesIO(archive.read("probe.npz")), allow_pickle=False)
-            return Contents(about, parts, Probe(probe["values"], probe["scores"]))
+            arrays = np.load(io.BytesIO(archive.read("probe.npz")), allow_pickle=False)
+            probe = Probe(arrays["values"], arrays["scores"])
+            return Contents(migrate_about(about, probe) if version == 1 else about, parts, probe)
     except InputError:
         raise
     except OSError as error:
@@ -131,5 +132,5 @@ def _read_part(archive: zipfile.ZipFile, version: int, number: int, listed: _Lis
     if listed.engine != "python":
         return Part(listed.engine, saved)
     if version == 1:
-        return migrate(saved)
+        return migrate_part(saved)
     return Part("python", saved, _STATE.validate_json(archive.read(f"parts/{number}.json")))

@@ -1,7 +1,7 @@
 """Fit one learner on a whole table, to keep and to use on new patients."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,7 @@ from bridge.models.manifest import About
 from bridge.models.origin import Origin
 from bridge.models.parts import Fitted, assemble, pickled_modules, take_apart
 from bridge.models.probe import make_probe
+from bridge.prose import counted
 
 # How far saving may move a score. RSNNS writes its weights to five decimals.
 ROUNDING = 1e-3
@@ -56,7 +57,7 @@ class FittedModel:
     versions : mapping of str to str
         The versions of the software that fitted it.
     notes : tuple of str
-        Sentences for the user on how a stored model was opened.
+        Sentences for the user on how it was fitted or opened.
     """
 
     learner: LearnerInfo
@@ -76,7 +77,7 @@ class FittedModel:
         about = contents.about
         return cls(
             learner=about.learner,
-            schema=Schema.from_json(about.schema),
+            schema=about.schema,
             protocol=about.protocol,
             seed=about.seed,
             counts=about.counts,
@@ -113,9 +114,9 @@ def fit_model(
     if out is not None:
         model_destination(out)
     cohort = load_cohort(source, data)
+    dataset, notes = _training_rows(cohort.dataset)
     if show_check:
-        Console(stderr=True).print(render_check(cohort.check))
-    dataset = cohort.dataset
+        Console(stderr=True).print(render_check(cohort.check), *notes, sep="\n")
     _require_fitting(chosen, dataset)
     table = table_of(dataset, rules)
     try:
@@ -134,15 +135,15 @@ def fit_model(
         learner=learner_info(chosen, rules),
         protocol=rules,
         seed=seed,
-        schema=cohort.schema.to_json(),
+        schema=cohort.schema,
         levels=table.inputs.levels,
-        counts=tuple(np.bincount(dataset.outcome).tolist()),
+        counts=tuple(np.bincount(dataset.outcome, minlength=len(dataset.classes)).tolist()),
         holds_rows=chosen.holds_rows,
         checksum=checksum_of(dataset),
         versions=versions(engines),
         origin=Origin.here(engines, pickled_modules(parts)),
     )
-    model = FittedModel.of(Contents(about, parts, probe), fitted)
+    model = FittedModel.of(Contents(about, parts, probe), fitted, notes)
     if out is not None:
         model.save(out)
     return model
@@ -154,6 +155,23 @@ def checksum_of(dataset: Dataset) -> str:
         np.uint64
     )
     return digest(np.sort(rows).tobytes())
+
+
+def _training_rows(dataset: Dataset) -> tuple[Dataset, tuple[str, ...]]:
+    """All rows but a hold-out's test set, with a note if there is one."""
+    if "holdout" not in dataset.roles:
+        return dataset, ()
+    kept = np.asarray(dataset.roles["holdout"] == "train")
+    training = replace(
+        dataset,
+        inputs=dataset.inputs[kept].reset_index(drop=True),
+        outcome=dataset.outcome[kept],
+        rows=dataset.rows[kept],
+        groups=None if dataset.groups is None else np.unique(dataset.groups[kept], return_inverse=True)[1],
+        roles={},
+    )
+    left_out = counted(int((~kept).sum()), "test row")
+    return training, (f"The model is fitted on the {kept.sum():,} training rows, without the {left_out}.",)
 
 
 def _require_fitting(learner: Learner, dataset: Dataset) -> None:

@@ -1,7 +1,7 @@
 """The classes of ours that a fitted model may hold, under the names that model files give them.
 
 A kind's name and the names of its fields are part of the format. A class may move or be renamed freely.
-If an attribute is renamed, its kind gets functions that translate; the stored fixtures fail until it does.
+Renaming a stored attribute takes a new format, and the fixtures of earlier ones fail until it migrates them.
 """
 
 from collections.abc import Callable
@@ -63,8 +63,7 @@ def _naming(learner: Learner) -> Fields:
 
 
 def _region(finder: RegionFinder) -> Fields:
-    k = None if finder._neighbours is None else finder._neighbours.k
-    return {"validation": finder.validation, "kind": finder.kind, "k": k}
+    return {"validation": finder.validation, "kind": finder.kind, "k": finder.k}
 
 
 KINDS: dict[str, Kind] = {

@@ -10,7 +10,7 @@ from sklearn.exceptions import InconsistentVersionWarning
 from bridge.engines import toolchain
 from bridge.engines.toolchain import Toolchain
 from bridge.errors import InputError, ToolchainError, explain
-from bridge.models.file import Contents, not_a_model, read_model
+from bridge.models.file import Contents, read_model
 from bridge.models.fitting import FittedModel
 from bridge.models.parts import Fitted, assemble, pickled_modules
 from bridge.models.pickles.peer import PeerError
@@ -50,10 +50,7 @@ def load_model(path: Path | str) -> FittedModel:
     path = Path(path).expanduser()
     contents = read_model(path)
     fitted, notes = _Attempts(path, contents).first_success()
-    try:
-        return FittedModel.of(contents, fitted, notes)
-    except (LookupError, TypeError, AttributeError, ValueError) as error:
-        raise not_a_model(path, "its schema cannot be read") from error
+    return FittedModel.of(contents, fitted, notes)
 
 
 class _Attempts:

@@ -1,10 +1,10 @@
 """What a model file says of its model."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from pydantic import NonNegativeInt
 
+from bridge.data.schema import Schema
 from bridge.experiment.run import LearnerInfo
 from bridge.learners.learner import ProtocolName
 from bridge.models.origin import Origin
@@ -16,8 +16,6 @@ class About:
 
     Attributes
     ----------
-    schema : dict
-        As ``Schema.to_json`` gives it.
     levels : tuple of int
         The number of levels of each coded input, 0 for a number.
     """
@@ -25,7 +23,7 @@ class About:
     learner: LearnerInfo
     protocol: ProtocolName
     seed: int
-    schema: dict[str, Any]
+    schema: Schema
     levels: tuple[NonNegativeInt, ...]
     counts: tuple[NonNegativeInt, ...]
     holds_rows: bool

@@ -35,8 +35,26 @@ def make_probe(model: Fitted, inputs: Matrix) -> Probe:
     means = np.nansum(sample, axis=0) / np.maximum((~np.isnan(sample)).sum(axis=0), 1)
     mixing = generator.normal(scale=len(sample) ** -0.5, size=(PROBE_ROWS, len(sample)))
     values = means + mixing @ np.nan_to_num(sample - means)
+    for drawn, known, mean in zip(values.T, sample.T, means, strict=True):
+        drawn[:] = _plausible(drawn, known[~np.isnan(known)], mean)
     levels = np.array(inputs.levels)
     values[:, levels > 0] = generator.integers(levels[levels > 0], size=(PROBE_ROWS, (levels > 0).sum()))
     incomplete = np.arange(0, PROBE_ROWS, 4)
     values[incomplete, generator.integers(len(levels), size=len(incomplete))] = np.nan
     return Probe(values, model.predict(Matrix(values, inputs.levels)).scores)
+
+
+def _plausible(drawn: Floats, known: Floats, mean: float) -> Floats:
+    """Values that any pipeline takes, though it logs this column or reads it as codes.
+
+    Where values repeat, each draw becomes the nearest that several rows have. Elsewhere a draw outside
+    the range becomes the mean. Neither is one patient's value.
+    """
+    distinct, counts = np.unique(known, return_counts=True)
+    if not len(known):
+        return drawn
+    if 2 * len(distinct) <= len(known):
+        common = distinct[counts > 1]
+        nearest: Floats = common[np.abs(drawn[:, None] - common).argmin(axis=1)]
+        return nearest
+    return np.where((drawn < distinct[0]) | (drawn > distinct[-1]), mean, drawn)

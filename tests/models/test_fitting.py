@@ -7,6 +7,10 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, PowerTransformer
 
 import bridge
 from bridge.errors import FitError, InputError, StorageError
@@ -38,6 +42,23 @@ def test_saved_models_predict_the_same_in_a_new_process(tmp_path):
         assert table["p_yes"].nunique() > 1
         assert again["predicted"].tolist() == table["predicted"].tolist()
         np.testing.assert_allclose(again["p_yes"], table["p_yes"], atol=1e-12)
+
+
+def test_the_probe_suits_a_pipeline_that_takes_logs_and_numeric_codes():
+    table = patients(gaps=False).assign(ward=[10, 20, 35] * 50, dose=lambda rows: rows["CRP (mg/l)"] ** 4)
+    columns = make_column_transformer((PowerTransformer("box-cox"), ["dose"]), (OneHotEncoder(), ["ward"]))
+    model = fit(make_pipeline(columns, LogisticRegression()), table)
+    assert len(np.unique(model.contents.probe.scores[:, 1])) > 10
+
+
+def test_a_hold_outs_test_rows_are_not_fitted_on():
+    table = patients().assign(part=["train", "train", "test"] * 50)
+    model, alone = (
+        fit(table=table, holdout="part"),
+        fit(table=table.query("part == 'train'").drop(columns="part")),
+    )
+    assert sum(model.counts) == 100 and "without the 50 test rows" in model.notes[0]
+    pd.testing.assert_frame_equal(bridge.predict(model, table).table, bridge.predict(alone, table).table)
 
 
 def test_a_classifiers_protocol_and_seed_are_honoured():

@@ -1,12 +1,9 @@
 """Stored models of every format and kind predict as they did."""
 
-import io
 import json
 import pickle
 import pickletools
 import re
-import subprocess
-import sys
 import zipfile
 from functools import cache
 
@@ -14,6 +11,7 @@ import pandas as pd
 import pytest
 
 import bridge
+from bridge.errors import InputError
 from bridge.models.file import FORMAT_VERSION, MANIFEST, read_model
 from bridge.models.kinds import KINDS
 from bridge.models.parts import pickled_modules
@@ -51,7 +49,8 @@ def test_every_format_has_fixtures_of_every_engine_and_kind(version):
     parts = [part for file in files for part in contents_of(file).parts]
     assert {part.engine for part in parts} == {"r", "weka", "h2o", "python"}
     states = " ".join(repr(part.state) for part in parts)
-    assert not [kind for kind in KINDS if f"kind={kind!r}" not in states and f"[{kind!r}," not in states]
+    lacking = [kind for kind in KINDS if f"kind={kind!r}" not in states and f"[{kind!r}," not in states]
+    assert not lacking or version < FORMAT_VERSION
 
 
 def test_only_other_peoples_estimators_are_pickles_and_they_name_no_class_of_ours():
@@ -82,13 +81,13 @@ def test_a_format_1_model_is_saved_again_in_the_present_format(name, tmp_path):
     assert_predicts_as_stored(tmp_path / "again", file)
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 @pytest.mark.parametrize("name", ["ensemble", "object-pipeline", "GBM-py"])
 def test_the_installed_scikit_learn_cannot_unpickle_the_older_fixtures(name):
     """Without this the older fixtures would prove nothing."""
     content = zipfile.Path(OLDER_SKLEARN / f"{name}.model", "parts/0").read_bytes()
-    script = "import pickle, sys; pickle.load(sys.stdin.buffer)"
-    tried = subprocess.run([sys.executable, "-c", script], input=content, capture_output=True)
-    assert b"ModuleNotFoundError" in tried.stderr
+    with pytest.raises(ModuleNotFoundError, match="_loss"):
+        pickle.loads(content)
 
 
 def test_an_older_ensemble_needs_no_other_environment():
@@ -101,7 +100,15 @@ def test_an_older_pipeline_runs_under_its_recorded_packages_and_can_be_sent_to_a
     file = OLDER_SKLEARN / "object-pipeline.model"
     model = bridge.load_model(file)
     assert re.search(r"scikit-learn was 1\.8\.0.*runs under its recorded", model.notes[0])
-    assert_predicts_as_stored(pickle.load(io.BytesIO(pickle.dumps(model))), file)
+    assert_predicts_as_stored(pickle.loads(pickle.dumps(model)), file)
+
+
+@pytest.mark.parametrize("name", ["alone.csv", "in-company.csv"])
+def test_format_1_kept_no_decimal_mark_so_it_is_asked_for(name):
+    model, file = FIXTURES / "decimal-comma-format-1.model", FIXTURES.parents[1] / "cases" / "predict" / name
+    with pytest.raises(InputError, match="decimal"):
+        bridge.predict(model, file)
+    assert bridge.predict(model, file, decimal=",").table["p_1"][0] == pytest.approx(0.015, abs=5e-4)
 
 
 @pytest.mark.parametrize("learner", JAVA_PORTS)

@@ -148,7 +148,7 @@ def test_a_model_that_needs_xgboost_names_the_extra(monkeypatch):
 def test_a_faulty_manifest_names_the_entry(key, value, tmp_path):
     file = Path(shutil.copy(FIXTURES / "format-1" / "LR.model", tmp_path))
     rewrite(file, MANIFEST, lambda text: json.dumps({**json.loads(text), key: value}))
-    with pytest.raises(InputError, match=rf"is damaged \((its )?{key}"):
+    with pytest.raises(InputError, match=rf"is damaged \({key}"):
         bridge.load_model(file)
 
 

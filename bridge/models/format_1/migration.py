@@ -1,4 +1,4 @@
-"""Turn the pickle of a format 1 part into the state of format 2.
+"""Turn what format 1 stored into format 2.
 
 The classes that were pickled are never imported, ours or scikit-learn's. Ours become kinds, and the
 scikit-learn objects inside them become arrays. Any other estimator stays a pickle.
@@ -6,6 +6,7 @@ scikit-learn objects inside them become arrays. Any other estimator stays a pick
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from bridge.engines.records import SavedModel
@@ -13,7 +14,9 @@ from bridge.learners.predictors.from_sklearn import Converter, linear_scores
 from bridge.learners.predictors.steps import Predictor
 from bridge.models.format_1.inert import Inert, global_name, load_inert, reduce_inert
 from bridge.models.kinds import Fields
+from bridge.models.manifest import About
 from bridge.models.parts import Part
+from bridge.models.probe import Probe
 from bridge.models.state import Stored, Writer
 
 _PORTS = "bridge.learners.ports"
@@ -56,7 +59,12 @@ _OLD_CLASSES = {
 }
 
 
-def migrate(saved: SavedModel) -> Part:
+def migrate_about(about: About, probe: Probe) -> About:
+    """Format 1 kept no scale for an input. Its probe rows have the training means and variances."""
+    return replace(about, schema=about.schema.with_scales_like(probe.values))
+
+
+def migrate_part(saved: SavedModel) -> Part:
     """The Python part that format 1 saved so."""
     estimator, takes_frames = load_inert(saved.native, lambda number: Stored("part", {"number": number}))
     # Only the ensemble, LR and HGB were stored as a pipeline that takes unprepared numbers.
