@@ -96,6 +96,13 @@ def seeded(estimator: Any, seed: int) -> Any:
     return estimator
 
 
+def make_first_class_positive(estimator: Any) -> None:
+    """Tell the parts that ask. They take a position, which holds also where a wrapper recodes the labels."""
+    for part in parts_of(estimator):
+        if "positive_index" in parameters_of(part) and not is_fitted(part):
+            part.set_params(positive_index=0)
+
+
 def weights_keyword(estimator: Any) -> str | None:
     """The keyword by which its ``fit`` takes case weights, or None if they would not reach the classifier."""
     given = parameters_of(estimator)

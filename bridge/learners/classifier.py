@@ -34,6 +34,9 @@ class Classifier(TableClassifier):
         ``"sound"`` imputes, codes and scales as the learner needs. ``"paper"`` does none of that.
     random_state : int, RandomState instance or None, default=1
         Seed passed to the runtime. A seed in ``options`` takes precedence.
+    positive_index : {0, 1}, default=1
+        Of two classes, the position in ``classes_`` of the one that options such as XGB's
+        ``scale_pos_weight`` refer to. A study sets it to its own positive class.
 
     Attributes
     ----------
@@ -63,11 +66,13 @@ class Classifier(TableClassifier):
         options: Options | None = None,
         protocol: str = _DEFAULT_PROTOCOL,
         random_state: Any = _DEFAULT_SEED,
+        positive_index: int = 1,
     ) -> None:
         self.learner = learner
         self.options = options
         self.protocol = protocol
         self.random_state = random_state
+        self.positive_index = positive_index
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters. ``options__NAME`` sets one option and keeps the others."""
@@ -114,7 +119,11 @@ class Classifier(TableClassifier):
         """
         inputs, outcome = self._training_table(X, y)
         self.learner_, self.protocol_ = resolve(self.learner, self.options), as_protocol(self.protocol)
-        spec = self.learner_.spec_for(self.protocol_, self.classes_, inputs)
+        if self.positive_index not in (0, 1):
+            raise InputError(f"positive_index must be 0 or 1, not {self.positive_index!r}.")
+        self.reversed_ = len(self.classes_) == 2 and self.positive_index == 0 and self.learner_.has_settings
+        classes, outcome = (self.classes_[::-1], 1 - outcome) if self.reversed_ else (self.classes_, outcome)
+        spec = self.learner_.spec_for(self.protocol_, classes, inputs)
         table = TrainingData(
             encode(inputs, self.protocol_), outcome, len(self.classes_), group_codes(groups, outcome)
         )
@@ -152,6 +161,8 @@ class Classifier(TableClassifier):
                 f"{self.learner_.id} cannot predict rows with missing values under the paper protocol, "
                 f"and X has {lost}. Leave them out, or use protocol='sound'."
             )
+        if getattr(self, "reversed_", False):  # Models of format 1 lack it.
+            return Prediction(prediction.rows, prediction.scores[:, ::-1], 1 - prediction.labels)
         return prediction
 
     def predict(self, X: Any) -> Any:

@@ -39,6 +39,8 @@ class Inspector:
         if row and row.prepares_inputs:
             typed = any(member.typed_table for member in members)
             labelled = any(map(_names_classes, members))
+        elif row and not learner.user_code:  # A port by its id gets what its original gets.
+            typed = labelled = False
         else:
             typed = needs.takes_typed_table(estimator)
             labelled = typed or needs.refers_to_classes(estimator)

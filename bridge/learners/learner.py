@@ -221,7 +221,7 @@ class Learner:
         from bridge.learners.encoding import level_codes
 
         spec = self.spec(protocol)
-        if not any(each._has_settings for each in self.walk()):
+        if not self.has_settings:
             return spec
         names = tuple(map(str, classes))
         labels = classes.tolist() if hasattr(classes, "tolist") else as_written(names)
@@ -250,10 +250,12 @@ class Learner:
             raise InputError(f"Cannot use the learner {self.id}: {explain(error)}") from error
 
     @property
-    def _has_settings(self) -> bool:
-        if self.prepares_inputs:
-            return self.typed_table or self.real_labels
-        return self.user_code or bool(self.options)
+    def has_settings(self) -> bool:
+        """Whether it or a member has options or code that may refer to the table's classes or columns."""
+        return any(
+            each.typed_table or each.real_labels if each.prepares_inputs else each.user_code or each.options
+            for each in self.walk()
+        )
 
 
 def label_of(learner_id: str, port: str | bool | None) -> str:

@@ -143,3 +143,12 @@ def test_a_learner_without_weights_can_be_bagged():
     (rows,) = bag.estimators_samples_
     expected = Classifier("LDA").fit(X.iloc[rows], y[rows]).predict_proba(X)
     np.testing.assert_allclose(bag.predict_proba(X), expected)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_ports_constraint_names_an_input(sign):
+    X, y = blobs(gap=0.1)
+    X.insert(0, "ward", np.resize(["a", "b", "c"], len(X)))
+    model = Classifier(f"XGB-py(nrounds=20, monotone_constraints={{x1: {sign}}})").fit(X, y)
+    steps = sign * np.diff(model.predict_proba(X.iloc[[0] * 30].assign(x1=np.linspace(-3, 3, 30)))[:, 1])
+    assert steps.min() >= 0 < steps.max()

@@ -197,3 +197,18 @@ def test_named_folders_come_before_the_working_folder(mine):
         assert module_folder("mine") == other
         np.testing.assert_allclose(Classifier("py:mine.Mine").fit(X, y).predict_proba(X), here[:, ::-1])
     assert (module_folder("mine"), module_folder("sklearn")) == (mine.parent, None)
+
+
+def test_a_member_knows_the_positive_class_wherever_it_sorts():
+    table = patients().replace({"outcome": {"yes": "case", "no": "control"}})
+
+    def risks(learner):
+        model = bridge.fit(table, "outcome", learner=learner, positive="case")
+        return bridge.predict(model, table.drop(columns="outcome")).table["p_case"]
+
+    weighted = "XGB(nrounds=2, scale_pos_weight=9, subsample=1, colsample_bytree=1)"
+    np.testing.assert_allclose(risks(make_pipeline(Classifier(weighted))), risks(weighted))
+    vote = VotingClassifier([("only", Classifier(weighted))], voting="soft")
+    np.testing.assert_allclose(risks(vote), risks(weighted))
+    pool = [weighted, "LDA(prior={case: 0.9, control: 0.1})"]
+    assert risks(bridge.DynamicSelector(pool, "OLA")).mean() > (table["outcome"] == "case").mean() + 0.1

@@ -266,3 +266,13 @@ def test_weights_reach_the_classifier_in_a_wrapper(estimator, keyword):
 def test_a_pipeline_whose_classifier_takes_no_weights_refuses_them():
     with pytest.raises(bridge.InputError, match="takes no case weights"):
         Classifier(make_pipeline(StandardScaler(), KNeighborsClassifier())).fit(*clinic(), np.full(160, 1.5))
+
+
+def test_a_pipeline_that_takes_only_plausible_values_can_be_saved():
+    X, y = clinic()
+    X = X.assign(stage=np.arange(len(X)) % 4, dose=np.exp(3 * X["noise"]))
+    pipeline = picking((OneHotEncoder(), ["stage"]), (FunctionTransformer(np.log), ["dose"]))
+    model = bridge.fit(X.assign(outcome=y), "outcome", learner=pipeline, positive="dead")
+    np.testing.assert_allclose(
+        bridge.predict(model, X).table["p_dead"], pipeline.fit(X, y).predict_proba(X)[:, 0]
+    )

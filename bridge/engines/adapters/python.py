@@ -15,12 +15,14 @@ from bridge.engines import needs
 from bridge.engines.estimators import (
     build_estimator,
     fit_estimator,
+    make_first_class_positive,
     parameters_named,
     parameters_of,
     seeded,
     weights_keyword,
 )
 from bridge.engines.records import Accepts, Label, Matrix, Spec, TrainingData
+from bridge.engines.references import References
 from bridge.engines.typed_table import (
     Field,
     Layout,
@@ -51,10 +53,14 @@ class PythonAdapter:
         refusals = []
         for layout in _layouts(spec, table.inputs):
             estimator, labels = seeded(build_estimator(spec), seed), _labels(layout)
+            if len(labels) == 2 and np.argsort(labels)[0] == 1:
+                make_first_class_positive(estimator)
             if spec.classes:
                 _match_class_weights(estimator, spec.classes, labels or range(table.n_classes))
             if isinstance(layout, dict) and "fields" in layout:
                 _widen_constraints(estimator, layout["fields"])
+            elif spec.sources:
+                _prepare_constraints(estimator, References.of(spec))
             outcome = np.array(labels)[table.outcome] if labels else table.outcome
             try:
                 with working_folder_importable():
@@ -177,6 +183,13 @@ def _imputing_refused(estimator: Any, fields: list[Field], values: Floats) -> li
         {**field, "imputed": True} if position in incomplete and refuses(position) else field
         for position, field in enumerate(fields)
     ]
+
+
+def _prepare_constraints(estimator: Any, references: References) -> None:
+    """Restate a port's constraints for the prepared columns, as for its original."""
+    for name, given in parameters_of(estimator).items():
+        if name in needs.MONOTONE_PARAMETERS and given is not None:
+            estimator.set_params(**{name: tuple(references.per_column(name, given, default=0, ordered=True))})
 
 
 def _widen_constraints(estimator: Any, fields: Sequence[Field]) -> None:

@@ -11,6 +11,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.utils.validation import check_consistent_length, column_or_1d
 
 from bridge.arrays import Bools, Floats, Ints
+from bridge.engines.estimators import make_first_class_positive
 from bridge.engines.preparation import prepare
 from bridge.errors import InputError
 from bridge.learners.catalogue.selectors import DEFAULT_POOL
@@ -54,6 +55,8 @@ class DynamicSelector(TableClassifier):
         Standardise numeric inputs on the training rows before measuring distances.
     random_state : int, RandomState instance or None, default=1
         Seeds the held-out rows, and learners that have no seed of their own.
+    positive_index : {0, 1}, default=1
+        The positive class for the pool's learners, as in ``Classifier``.
 
     Attributes
     ----------
@@ -86,6 +89,7 @@ class DynamicSelector(TableClassifier):
         validation_fraction: float = 0.25,
         scale: bool = True,
         random_state: Any = 1,
+        positive_index: int = 1,
     ) -> None:
         self.pool = pool
         self.method = method
@@ -94,6 +98,7 @@ class DynamicSelector(TableClassifier):
         self.validation_fraction = validation_fraction
         self.scale = scale
         self.random_state = random_state
+        self.positive_index = positive_index
 
     def member_learners(self) -> Sequence[Any]:
         """The entries of the pool."""
@@ -131,6 +136,9 @@ class DynamicSelector(TableClassifier):
         # The held-out groups follow from the order of the rows, not from what the groups are called.
         units = None if units is None else pd.factorize(units)[0]
         pool = unfitted_pool(self.pool, seed)
+        if self.positive_index == 0:
+            for estimator in pool.values():
+                make_first_class_positive(estimator)
         if X_val is None and y_val is None:
             if any(isinstance(estimator, FrozenEstimator) for estimator in pool.values()):
                 raise InputError("A frozen learner may have seen X. Give X_val and y_val that it has not.")
