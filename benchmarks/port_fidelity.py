@@ -46,7 +46,7 @@ def originals() -> pd.DataFrame:
 
 
 def compare(folder: Path, dataset: str, learner: str, seeds: int = REFERENCE_SEEDS) -> dict[str, float]:
-    """Mean AUCs over seeds, and the difference allowed: 3.5 standard errors of it, or 0.003 if that is more."""
+    """Mean AUCs over seeds, and the difference allowed: 3.5 standard errors of it, and at least 0.003."""
     table = pd.read_csv(folder / f"{dataset}.csv")
     aucs = pd.Series([mean_auc(table, out_of_fold(table, learner, seed)) for seed in range(1, seeds + 1)])
     mean, sd = originals().loc[[(dataset, learner)]].to_numpy()[0]
