@@ -176,3 +176,13 @@ def test_class_weights_survive_the_calibration_of_svm(clinic):
     inputs, outcome = clinic[["age", "dose"]], clinic["two"].astype(str)
     plain, weighted = (bridge.Classifier(name).fit(inputs, outcome) for name in ("SVM", "SVM(wi={case: 5})"))
     assert (weighted.predict(inputs) == "case").mean() > (plain.predict(inputs) == "case").mean() + 0.15
+
+
+def test_the_python_port_of_xgboost_takes_the_same_options(clinic):
+    options = "nrounds=20, subsample=1, colsample_bytree=1, scale_pos_weight=5, base_score=0.3"
+    inputs, outcome = clinic[list(WITH_WARD)], clinic["two"].cat.codes
+    original, port = (
+        bridge.Classifier(f"{name}({options}, monotone_constraints={{age: 1}})").fit(inputs, outcome)
+        for name in ("XGB", "XGB-py")
+    )
+    np.testing.assert_allclose(port.predict_proba(inputs), original.predict_proba(inputs), atol=1e-5)
