@@ -16,6 +16,7 @@ from bridge.data.options import DataOptions
 from bridge.errors import InputError, StorageError
 from bridge.learners.learner import label_of
 from bridge.prose import listed
+from bridge.studies.arguments import suggesting_keywords
 from bridge.studies.stats.score_table import ALL, read_scores
 
 MARKER = "stats.json"
@@ -66,6 +67,7 @@ class Stats:
         return {scheme: ranking.renamed(labels) for scheme, ranking in self.rankings.items()}
 
 
+@suggesting_keywords
 def stats(
     scores: Source,
     *,
