@@ -51,7 +51,7 @@ def read_delimited(source: str, data: bytes, wanted: Collection[str], *, predict
         check_size(source, len(starts) - 1 - skip, named)
         widths = Counter(len(cells) for _, cells in head[header.last + 1 :] if len(cells) >= named)
         usual = max(widths, key=widths.__getitem__, default=named)
-        body = _parse(data[starts[skip] :], separator, max(usual, titled), skip, len(starts) - 1)
+        body = _parse(data, starts, separator, width=max(usual, titled), skip=skip)
     except (csv.Error, pa.ArrowInvalid) as error:
         raise InputError(
             f"{source} has a quotation mark that is never closed, or an enormous cell. "
@@ -115,12 +115,14 @@ def _separator(data: bytes, wanted: Collection[str], *, predicting: bool) -> str
     return max(scores, key=scores.__getitem__) if any(map(any, scores.values())) else ","
 
 
-def _parse(data: bytes, separator: str, width: int, skip: int, last_line: int) -> _Body:
+def _parse(data: bytes, starts: Ints, separator: str, *, width: int, skip: int) -> _Body:
     """Parse at Arrow's speed. Only the records of another width pass through Python."""
-    if b'"' in data and f'{separator} "'.encode() in data:
+    body, last_line = memoryview(data)[starts[skip] :], len(starts) - 1
+    quoted = data.find(b'"', starts[skip]) >= 0
+    if quoted and f'{separator} "'.encode() in data:
         # Arrow takes a quotation mark after a space for text.
         pattern = rb'("[^"]*")|(?<=%b) +(?=")' % re.escape(separator).encode()
-        data = re.sub(pattern, rb"\1", data)
+        body = memoryview(re.sub(pattern, rb"\1", bytes(body)))
     others: dict[int, str] = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -128,16 +130,16 @@ def _parse(data: bytes, separator: str, width: int, skip: int, last_line: int) -
         return "skip"
 
     names = [str(at) for at in range(width)]
-    if not data:
+    if not body:
         return _Body([pa.chunked_array([], pa.string())] * width, np.arange(0), {}, [])
     table = arrow_csv.read_csv(
-        pa.BufferReader(data),
+        pa.BufferReader(body),
         # With threads, Arrow does not know the numbers of the rows that it sets aside.
         arrow_csv.ReadOptions(column_names=names, block_size=2**23, use_threads=False),
         arrow_csv.ParseOptions(
             delimiter=separator,
             ignore_empty_lines=False,
-            newlines_in_values=b'"' in data,
+            newlines_in_values=quoted,
             invalid_row_handler=set_aside,
         ),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
@@ -145,7 +147,7 @@ def _parse(data: bytes, separator: str, width: int, skip: int, last_line: int) -
     regular = np.ones(table.num_rows + len(others), dtype=bool)
     regular[list(others)] = False
     breaks = np.zeros(len(regular), dtype=int)
-    if b'"' in data:
+    if quoted:
         breaks[list(others)] = [text.count("\n") for text in others.values()]
         # A quotation mark left open on the last line takes in a line break too.
         first = 0 if skip + len(regular) < last_line else max(0, table.num_rows - 1)
@@ -174,7 +176,9 @@ def _refuse_open_quote(where: str, record: bytes, separator: str) -> None:
 def _remarks(body: _Body, named: int, *, predicting: bool) -> list[int]:
     """The lines with no separator that are remarks. In training, so is any phrase below the last record."""
     lone = {line: cells[0] for line, cells in body.others.items() if len(cells) == 1 and cells[0]}
-    found = {line for line, cell in lone.items() if REMARK.match(cell) or cell.startswith(("# ", "\x1a"))}
+    found = {
+        line for line, cell in lone.items() if REMARK.match(cell) or cell.startswith(("# ", "```", "\x1a"))
+    }
     if not predicting and named > 2:
         tail = zip(body.places[-HEAD_ROWS:], *(a[-HEAD_ROWS:].to_pylist() for a in body.arrays), strict=True)
         end = max((line for line, *cells in tail if any(cells)), default=0)

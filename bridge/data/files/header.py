@@ -13,6 +13,8 @@ from bridge.data.files.table import name_key, tidy
 from bridge.errors import InputError
 
 HEAD_ROWS = 100
+# A title that happens to hold a name lies at most this far above the header.
+_TITLE_ROWS = 10
 NUMBER = re.compile(r"[<>≤≥]?=? ?[-−]?[\d.,]*\d[\d.,eE+% -]*")
 DURATION_UNIT = r"years?|yrs?|months?|weeks?|days?|hours?|min(?:utes)?"
 UNIT = re.compile(
@@ -133,7 +135,7 @@ def _by_names(head: Sequence[Row], wanted: Collection[str]) -> Header | None:
             header = joined(head[first : last + 1], wanted, last)
             if (found := count_wanted(header.titles, wanted)) > most:
                 best, most = header, found
-        if best and last > best.last + 1:
+        if best and last > best.last + _TITLE_ROWS:
             break
     if best and best.last + 1 < len(head):
         upper, lower = head[best.last : best.last + 2]

@@ -25,7 +25,7 @@ from bridge.errors import InputError
 if TYPE_CHECKING:
     from typing_extensions import TypeIs
 
-Source = Path | str | pd.DataFrame
+Source = Path | str | pd.DataFrame | IntoDataFrame
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 LABELLED = (".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt")
@@ -104,11 +104,11 @@ def _read(
             check_size(path.name, file.metadata.num_rows, file.metadata.num_columns)
             grid = read_frame(path.name, as_pandas(file.read()), wanted, predicting=predicting)
         return from_grid(grid, wanted, predicting=predicting)
-    text, encoding = _text(path, options.encoding, usual_encoding)
+    data, encoding = _as_utf8(path, options.encoding, usual_encoding)
     if _uncompressed(path).suffix.lower() == ".arff":
-        table = from_grid(read_arff(path.name, text), wanted, predicting=predicting)
+        table = from_grid(read_arff(path.name, data.decode()), wanted, predicting=predicting)
     else:
-        table = read_delimited(path.name, text.encode(), wanted, predicting=predicting)
+        table = read_delimited(path.name, data, wanted, predicting=predicting)
     return replace(table, encoding=encoding)
 
 
@@ -126,13 +126,26 @@ def _check_bytes(path: Path, size: int) -> None:
         )
 
 
-def _text(path: Path, encoding: str | None, usual: str | None) -> tuple[str, str]:
-    """A file's text, and the encoding that it was read in."""
-    from bs4.dammit import UnicodeDammit
-
+def _as_utf8(path: Path, given: str | None, usual: str | None) -> tuple[bytes, str]:
+    """A file's text as UTF-8, and the encoding that it was read in."""
     with COMPRESSED.get(path.suffix.lower(), open)(path, "rb") as file:
         data = file.read(MAX_BYTES + 1)
     _check_bytes(path, len(data))
+    encoding = "utf-8"
+    if given or not data.isascii():
+        text, encoding = _decoded(path, data, given, usual)
+        data = text.removeprefix("\ufeff").encode()
+    if b"\0" in data[:200].partition(b"\n")[0]:
+        raise InputError(
+            f"{path.name} is not a text table. Give it the ending of its format, such as .xlsx or .sav, "
+            "or name its encoding, such as --encoding utf-16-le."
+        )
+    return data, encoding
+
+
+def _decoded(path: Path, data: bytes, encoding: str | None, usual: str | None) -> tuple[str, str]:
+    from bs4.dammit import UnicodeDammit
+
     if encoding:
         try:
             text = codecs.decode(data, encoding)
@@ -150,9 +163,4 @@ def _text(path: Path, encoding: str | None, usual: str | None) -> tuple[str, str
                 f"{path.name} is not text in UTF-8 or {other}. Name its encoding, such as --encoding "
                 "shift_jis, or give it the ending of its format, such as .xlsx."
             )
-    if "\0" in text[:200].partition("\n")[0]:
-        raise InputError(
-            f"{path.name} is not a text table. Give it the ending of its format, such as .xlsx or .sav, "
-            "or name its encoding, such as --encoding utf-16-le."
-        )
-    return text.removeprefix("\ufeff"), encoding
+    return text, encoding

@@ -109,7 +109,9 @@ def _told_apart(
                 number += 1
                 names[at] = f"{title}.{number}"
             taken.add(names[at])
-            in_doubt = name_key(title) in keys and name_key(names[at]) not in keys
+        # Whoever asks for a numbered repeat knows of the repeats.
+        in_doubt = name_key(title) in keys and keys.isdisjoint(name_key(names[at]) for at in repeats)
+        for at in repeats:
             if in_doubt and not arrays[at].equals(arrays[first]):
                 raise InputError(
                     f"{source}: the header repeats {title!r}, in columns {first + 1} and {at + 1}, whose "

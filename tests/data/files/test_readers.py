@@ -40,6 +40,7 @@ SPELLINGS = {
     "spaces": CSV.replace(",", " ,\u00a0"),
     "spaces before quotes": FRAME.to_csv(index=False, quoting=2).replace(",", ", "),
     "total": CSV + "Total,1620.5,,\n",
+    "code fence": "```csv\n" + CSV + "```\n",
     "footer": CSV + "\nExported on Monday\n",
     "padded footer": CSV + ",,,\nExported on Monday,,,\n",
     "line break in a cell": CSV.replace("Beta blocker", '"Beta\nblocker"'),
