@@ -8,7 +8,7 @@ from bridge.experiment.options import RunOptions
 from bridge.experiment.plan import Task
 from bridge.experiment.runner import run_experiment
 from bridge.learners.catalogue.lookup import resolve_all
-from bridge.resampling.splits import make_splits
+from bridge.resampling.schemes import make_splits
 
 
 def blobs(rows=120, classes=2, gap=1.5, columns=4, seed=0):

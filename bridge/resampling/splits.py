@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -10,8 +9,6 @@ from bridge.arrays import Ints
 from bridge.data.dataset import Dataset
 from bridge.digests import digest
 from bridge.resampling.stable_folds import stable_folds
-
-SCHEMES = ("10cv", "10ho", "5x2cv")
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,15 +76,3 @@ def spare_last_of_class(test: Ints, outcome: Ints, groups: Ints | None) -> Ints:
     units = np.arange(len(outcome)) if groups is None else groups
     needed = units[~np.isin(outcome, np.delete(outcome, test))]
     return test[~np.isin(units[test], needed)]
-
-
-def as_schemes(names: Any) -> list[Any]:
-    from bridge.resampling import schemes
-
-    return schemes.as_schemes(names)
-
-
-def make_splits(dataset: Dataset, names: Any, seed: int) -> list[Split]:
-    from bridge.resampling import schemes
-
-    return schemes.make_splits(dataset, names, seed)

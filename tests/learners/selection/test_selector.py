@@ -22,7 +22,7 @@ from bridge.experiment.plan import Task
 from bridge.experiment.runner import run_experiment
 from bridge.learners.catalogue.lookup import resolve
 from bridge.learners.catalogue.selectors import METHODS
-from bridge.resampling.splits import make_splits
+from bridge.resampling.schemes import make_splits
 from tests.learners.selection import deslib_reference
 
 QUICK = [LogisticRegression(), DecisionTreeClassifier(max_depth=3)]

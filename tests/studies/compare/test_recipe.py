@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -111,3 +112,11 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, table, given,
     with pytest.raises(InputError, match=message):
         compare(tmp_path / "run", table, **given)
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("option", ["holdout", "folds_from"])
+def test_a_train_and_test_column_is_one_split(tmp_path, option):
+    file = Path(__file__).parents[2] / "cases" / "tables" / "train-test-column.csv"
+    result = compare(tmp_path, file, "LDA", **{option: "split"})
+    assert result.scores[["scheme", "n_test"]].to_numpy().tolist() == [["holdout", 100]]
+    assert result.winner.auc == pytest.approx(0.72, abs=0.005)
