@@ -3,6 +3,7 @@
 import contextlib
 import os
 import random
+import re
 import resource
 import shutil
 import signal
@@ -66,16 +67,14 @@ def stored(out):
     return keys
 
 
-def wait_for_fits(process, out):
-    """Until the log has grown past what opening the store writes."""
-    log = out / "fits.sqlite-wal"
-    at_start = None
+def wait_for_fits(process, out, kept=frozenset()):
+    """Until the log names two fits that are not in `kept`. The first of them is then committed."""
     while process.poll() is None:
-        if process.children() and log.exists():
-            at_start = at_start or log.stat().st_mtime_ns
-            if log.stat().st_mtime_ns != at_start:
+        with contextlib.suppress(FileNotFoundError):
+            logged = re.findall(rb"fits/([0-9a-f]{32})", (out / "fits.sqlite-wal").read_bytes())
+            if len({key.decode() for key in logged} - kept) > 1:
                 return
-        time.sleep(0.005)
+        time.sleep(0.01)
 
 
 def stop(process, how):
@@ -98,7 +97,7 @@ def test_kills_and_ctrl_c_lose_nothing_and_leave_no_process(cohort, undisturbed,
     for how in [signal.SIGKILL] * KILLS + [signal.SIGINT]:
         # A test runner in the background passes on that it ignores Ctrl-C.
         process = start(cohort, out, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
-        wait_for_fits(process, out)
+        wait_for_fits(process, out, kept)
         time.sleep(moments.uniform(0, 0.3 / KILLS))
         printed = stop(process, how)
         assert "Traceback" not in printed

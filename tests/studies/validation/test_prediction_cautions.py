@@ -17,7 +17,7 @@ def model(cohort):
 
 
 def test_the_report_says_what_was_wrong_with_the_cohort(model, cohort, tmp_path):
-    bridge.predict(model, cohort.assign(sex="divers"), "outcome", report=tmp_path)
+    bridge.predict(model, cohort.assign(sex="divers"), "outcome", keep="sex", report=tmp_path)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "&#39;sex&#39; has no usable value" in page
 
