@@ -68,12 +68,26 @@ def run_weka(work: Workload, learners: Sequence[Learner]) -> pd.DataFrame:
         for incomplete in {learner.accepts.missing for learner in learners}
     }
     tools = toolchain.ensure()
-    start = [tools.java, "-Dweka.packageManager.offline=true", "-cp", pathsep.join(java.classpath(tools))]
+    start: list[str | Path] = [
+        tools.java,
+        "-Dweka.packageManager.offline=true",
+        "-cp",
+        pathsep.join(java.classpath(tools)),
+    ]
     output = "weka.classifiers.evaluation.output.prediction.CSV -distribution -decimals 15"
 
     def fit(learner: Learner, name: str, rows: pd.Index, train: Path, test: Path) -> pd.DataFrame:
         options = shlex.split(str(learner.options or ""))
-        command = [*start, learner.implementation, "-t", train, "-T", test, "-classifications", output]
+        command: list[str | Path] = [
+            *start,
+            learner.implementation,
+            "-t",
+            train,
+            "-T",
+            test,
+            "-classifications",
+            output,
+        ]
         printed = _run([*command, *options], work)
         lines = printed[printed.index("inst#") :].replace("*", "").strip()
         scores = pd.read_csv(io.StringIO(lines), header=None, skiprows=1).iloc[:, -1].to_numpy()
@@ -96,7 +110,7 @@ def private_h2o(work: Workload) -> Iterator[int]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     (work.folder / "nodes").write_text(f"127.0.0.1:{port}\n")
-    command = [
+    command: list[str | Path] = [
         tools.java,
         "-jar",
         tools.h2o_jar,

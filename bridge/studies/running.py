@@ -80,6 +80,9 @@ def read_study(file: Path | str, *, out: Path | str | None = None, **keywords: A
     path = Path(os.path.expanduser(file))  # noqa: PTH111 (pathlib raises for an unknown ~user)
     values = _parse(path)
     kind = _kind(path, values)
+    # These change no result, so a script may give them to every study, even to one of a single fit.
+    for name in {"jobs", "progress"} - set(kind.model_fields):
+        keywords.pop(name, None)
     if out is not None:
         keywords[kind.output_key(values | keywords)] = out
     return kind.from_file(path, {name: value for name, value in values.items() if name != "study"}, keywords)

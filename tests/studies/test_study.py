@@ -40,13 +40,13 @@ def written(run):
     return tomllib.loads((run.folder / "study.toml").read_text(encoding="utf-8"))
 
 
-def assert_repeats(run, monkeypatch, *arguments):
+def assert_repeats(run, monkeypatch):
     """The project is moved first, which its relative paths must survive."""
     project = Path.cwd()
     monkeypatch.chdir(project.parent / "elsewhere")
     first = project.rename(project.with_name("moved")) / run.folder
     done = CliRunner().invoke(
-        app, ["run", str(first / "study.toml"), "--out", "again", *arguments], catch_exceptions=False
+        app, ["run", str(first / "study.toml"), "--out", "again", "--jobs", "1"], catch_exceptions=False
     )
     assert done.exit_code == 0 and "Report: " in done.stdout
     again = bridge.open_run("again")
@@ -65,7 +65,7 @@ def test_a_comparison_with_the_default_learners(monkeypatch):
     (run.folder / "study.toml").unlink()
     bridge.redraw(run.folder)
     assert (run.folder / "study.toml").read_text(encoding="utf-8") == text
-    assert_repeats(run, monkeypatch, "--jobs", "1")
+    assert_repeats(run, monkeypatch)
 
 
 def test_several_tables_and_a_module_in_the_first_working_folder(monkeypatch):
@@ -83,15 +83,13 @@ def test_a_benchmark(monkeypatch):
     result = bridge.replicate_benchmark(
         datasets="wpbc", learners="NB,RT", schemes="2cv", ports="NB", **RUNNING
     )
-    assert_repeats(result.run, monkeypatch, "--jobs", "1")
+    assert_repeats(result.run, monkeypatch)
 
 
 def test_a_selection_study(monkeypatch):
     assert_repeats(
         bridge.replicate_selection(datasets="wbc", protocol="sound", **RUNNING).run,
         monkeypatch,
-        "--jobs",
-        "1",
     )
 
 
@@ -100,7 +98,7 @@ def test_a_crosscheck(monkeypatch):
     result = bridge.crosscheck(
         sources=FILE, pairs=pairs, datasets="probe-ties", seeds=6, **READING, **RUNNING
     )
-    assert_repeats(result.run, monkeypatch, "--jobs", "1")
+    assert_repeats(result.run, monkeypatch)
 
 
 def test_a_validation(monkeypatch):
