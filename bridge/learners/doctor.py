@@ -42,7 +42,8 @@ def setup(prefix: Path | str | None = None) -> Path:
 
     Examples
     --------
-    >>> prefix = setup()  # doctest: +SKIP
+    >>> (setup() / "bin" / "R").exists()
+    True
     """
     tools = toolchain.ensure() if prefix is None else toolchain.set_up(Path(prefix).absolute())
     java.compiled(tools)

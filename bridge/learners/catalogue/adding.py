@@ -60,6 +60,9 @@ def add(
     --------
     >>> add("simpleCART.jar")  # doctest: +SKIP
     {'CART': 'weka.classifiers.trees.SimpleCart'}
+    >>> add("absent.jar")
+    Traceback (most recent call last):
+    bridge.errors.InputError: There is no file absent.jar.
     """
     if reset == (file is not None):
         raise InputError("Name a file to add, or give --reset.")
