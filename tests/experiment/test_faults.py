@@ -102,7 +102,8 @@ def test_kills_and_ctrl_c_lose_nothing_and_leave_no_process(cohort, undisturbed,
         printed = stop(process, how)
         assert "Traceback" not in printed
         assert process.returncode == {signal.SIGKILL: -9, signal.SIGINT: 130}[how]
-        assert kept <= (kept := stored(out))
+        earlier, kept = kept, stored(out)
+        assert earlier < kept
     resumed = compare(cohort, out)
     assert 0 < resumed.fitted == len(undisturbed) - len(kept) < len(undisturbed)
     assert answers(resumed) == undisturbed
