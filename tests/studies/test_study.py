@@ -74,9 +74,7 @@ def test_several_tables_and_a_module_in_the_first_working_folder(monkeypatch):
     patients(seed=1).assign(part=["train", "train", "test"] * 50).to_csv("b.csv", index=False)
     tables = [{"file": FILE, **READING}, {"file": "b.csv", "target": "outcome", "holdout": "part"}]
     learners = {"Ours (a=b), it's": "py:ours.model", "Tree": 'J48(-C "0.1")'}
-    assert_repeats(
-        bridge.compare(tables, learners=learners, schemes="2cv", **RUNNING).run, monkeypatch, "--jobs", "1"
-    )
+    assert_repeats(bridge.compare(tables, learners=learners, schemes="2cv", **RUNNING).run, monkeypatch)
 
 
 def test_a_benchmark(monkeypatch):
