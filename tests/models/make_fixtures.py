@@ -135,7 +135,8 @@ def kinds():
 
 def graded():
     table = patients(60)
-    return table.assign(outcome=np.where(table["CRP (mg/l)"] > 1.3, "severe", table["outcome"]))
+    grades = table["outcome"].map({"no": "mild", "yes": "moderate"})
+    return table.assign(outcome=np.where(table["CRP (mg/l)"] > 1.3, "severe", grades))
 
 
 def visits():

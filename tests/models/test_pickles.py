@@ -19,6 +19,7 @@ from bridge.errors import FitError
 from bridge.models.format_1.inert import load_inert
 from bridge.models.parts import assemble
 from bridge.models.pickles.worker import PickleWorker
+from tests.models.make_fixtures import notebook_class
 from tests.patients import patients
 
 
@@ -57,6 +58,12 @@ def test_a_users_pipeline_still_gets_what_it_refuses_imputed():
     moved = assemble(model.contents.parts, None, PickleWorker(Path(sys.executable)).open)
     assert np.isnan(model.contents.probe.values).any()
     assert model.contents.probe.difference(moved, model.contents.about.levels) < 1e-12
+
+
+def test_a_users_subclass_of_a_port_finds_its_base_class():
+    model = bridge.fit(patients(), "outcome", learner=notebook_class("Renamed"))
+    moved = assemble(model.contents.parts, None, PickleWorker(Path(sys.executable)).open)
+    assert model.contents.probe.difference(moved, model.contents.about.levels) == 0
 
 
 def test_a_crash_is_an_error_and_the_next_request_starts_anew():

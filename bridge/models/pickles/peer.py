@@ -83,8 +83,9 @@ class Peer:
 
     def _answer(self, key: Any, name: str, arguments: tuple[Any, ...]) -> Any:
         target = self._find(key)
-        if name == "content":
-            return target
+        if name == "value":
+            # A user's subclass of one of our estimators needs that class itself, and the plain data it holds.
+            return target if isinstance(target, type) or not hasattr(target, "fit") else None
         if name == "offered":
             methods = {method: None for method in METHODS if hasattr(target, method)}
             return methods | {each: getattr(target, each) for each in ATTRIBUTES if hasattr(target, each)}
@@ -139,11 +140,12 @@ def main() -> None:
 
     def find(number: int) -> Any:
         class Unpickler(pickle.Unpickler):
-            def persistent_load(self, held: int) -> Proxy:
-                return Proxy(peer.ask, (number, held))
+            def persistent_load(self, held: int) -> Any:
+                value = peer.ask((number, held), "value")
+                return Proxy(peer.ask, (number, held)) if value is None else value
 
         if number not in opened:
-            opened[number] = Unpickler(io.BytesIO(peer.ask((number, None), "content"))).load()
+            opened[number] = Unpickler(io.BytesIO(peer.ask((number, None), "value"))).load()
         return opened[number]
 
     peer = Peer(incoming, outgoing, find)
