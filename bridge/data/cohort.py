@@ -9,7 +9,7 @@ import pandas as pd
 from bridge.data.check import Check, ColumnCheck, render_check
 from bridge.data.checks.grouping import Grouping, grouped_by, patient_column, with_duplicates
 from bridge.data.checks.inputs import check_inputs
-from bridge.data.checks.kinds import Kind, kind_of, require_clear_zeros
+from bridge.data.checks.kinds import Kind, kind_of, may_be_padded_numbers, padding_question
 from bridge.data.checks.oversampling import oversampling
 from bridge.data.checks.partitions import read_partition
 from bridge.data.checks.profile import Profile
@@ -21,7 +21,7 @@ from bridge.data.columns.outcome import find_classes, rows_with_outcome
 from bridge.data.columns.plain import read_table
 from bridge.data.dataset import Dataset
 from bridge.data.files.readers import Source, name_of, open_table
-from bridge.data.findings import Findings, Question, stop_on
+from bridge.data.findings import Findings, stop_on
 from bridge.data.named import NamedColumns
 from bridge.data.options import DataOptions
 from bridge.data.prediction import NewRows, load_for_prediction
@@ -107,16 +107,18 @@ def _read(source: Source, options: DataOptions, name: str | None) -> tuple[Cohor
     classes = outcome_field.levels or ()
 
     # A column that only divides the rows, or that the user drops, is read too: it shows whose rows they are.
-    kinds = {
-        key: _kind(column, named, findings)
-        for key, column in columns.items()
-        if key not in named.roles.values()
-    }
+    kinds = {key: _kind(column, named) for key, column in columns.items() if key not in named.roles.values()}
     readable = _read_inputs(columns, kinds, named, options.decimal, findings)
     profile = Profile.of(
         pd.DataFrame({key: read.values for key, read in readable.items()}, copy=False), outcome
     )
     grouping, profile = _group(columns, kinds, named, profile, findings)
+    settled = {grouping.column, *named.drop, *named.keep, *named.categorical}
+    findings.questions += [
+        padding_question(columns[key])
+        for key, kind in kinds.items()
+        if kind in (Kind.CATEGORIES, Kind.MANY) and key not in settled and may_be_padded_numbers(columns[key])
+    ]
     inputs = {
         key: read for key, read in readable.items() if read.field.source not in (*named.drop, grouping.column)
     }
@@ -165,25 +167,20 @@ def _read(source: Source, options: DataOptions, name: str | None) -> tuple[Cohor
     return Cohort(dataset, account, schema), table.source
 
 
-def _kind(column: Column, named: NamedColumns, findings: Findings) -> Kind:
+def _kind(column: Column, named: NamedColumns) -> Kind:
     kind = kind_of(column)
     if kind is Kind.EMPTY or column.name in named.drop:
         return kind
     if column.name in named.categorical:
         return Kind.CATEGORIES
     if column.name not in named.keep:
-        if kind in (Kind.CATEGORIES, Kind.MANY):
-            with findings.collecting():
-                require_clear_zeros(column)
         return kind
     if kind is Kind.DATE and column.plain is None:
         raise InputError(
             f"{column} holds dates, which no learner takes. Turn them into a number, such as an age or the "
             "days since admission, or take the column out of --keep."
         )
-    try:
-        require_clear_zeros(column)
-    except Question:
+    if may_be_padded_numbers(column):
         return Kind.NUMBERS
     return kind if kind.is_input else Kind.NUMBERS if notation_of(column) else Kind.CATEGORIES
 

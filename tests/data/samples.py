@@ -1,9 +1,13 @@
 """A small made-up cohort."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
 from bridge.data.cohort import DataOptions, load_cohort
+
+CASES = Path(__file__).parents[1] / "cases"
 
 
 def patients(rows=60, seed=0):

@@ -99,3 +99,57 @@ def test_a_model_from_spss_reads_the_bare_codes_and_other_labels(tmp_path):
         "Female",
         "Male",
     ]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"age": FRAME["age"] * 12}, "'age' seems to be in another unit"),
+        ({"BMI (kg/m²)": FRAME["BMI (kg/m²)"] * 2.2}, "another unit"),
+        ({"BMI (kg/m²)": FRAME["BMI (kg/m²)"].mask(FRAME.index < 6, 0.27)}, "another unit"),
+        ({"age": FRAME["age"].mask(FRAME.index == 0, -9)}, "--missing age=-9"),
+        ({"therapy": np.arange(60)}, "'therapy' has '0' .* in training it had 'Beta blocker'"),
+    ],
+)
+def test_an_input_that_is_not_as_in_training_stops_until_it_is_kept(change, message):
+    with pytest.raises(InputError, match=message):
+        load_for_prediction(FRAME.assign(**change), COHORT.schema)
+    assert (
+        len(load_for_prediction(FRAME.assign(**change), COHORT.schema, DataOptions(keep=list(change))).inputs)
+        == 60
+    )
+
+
+def test_an_older_cohort_and_an_unusual_patient_are_not_in_another_unit():
+    older = FRAME.assign(age=FRAME["age"] / 3 + 70)
+    assert not load_for_prediction(older, COHORT.schema).notes
+    assert not load_for_prediction(FRAME[:1].assign(**{"BMI (kg/m²)": 62}), COHORT.schema).notes
+
+
+def test_another_coding_of_a_flag_is_asked_about():
+    schema = load(FRAME.assign(male=np.arange(60) % 2)).schema
+    with pytest.raises(InputError, match="in training they were 0 or 1"):
+        load_for_prediction(FRAME.assign(male=np.arange(60) % 2 + 1), schema)
+
+
+@pytest.mark.parametrize(
+    ("trained", "cells", "expected"),
+    [
+        (["0,5", "1,25", "2,5"], ["1,234"], 1.234),
+        (["0,5", "1,25", "2,5"], ["1.234"], None),
+        (["0,5", "1,25", "2,5"], ["1.25"], 1.25),
+        (["500,5", "1.250", "2.500"], ["1.234"], 1234),
+        (["500,5", "1.250", "2.500"], ["1.234", "612.5"], None),
+        (["0.5", "1.25", "2.5"], ["1,234"], None),
+        ([0.5, 1.25, 2.5], ["1.234"], 1.234),
+        ([500.0, 1250.0, 2500.0], ["1.234"], None),
+        ([500.0, 1250.0, 2500.0], ["1,234", "612.5"], None),
+    ],
+)
+def test_a_cell_with_two_readings_is_read_as_in_training_or_asked_about(trained, cells, expected):
+    schema = load(pd.DataFrame({"x": trained * 20, "outcome": FRAME["outcome"]})).schema
+    if expected is None:
+        with pytest.raises(InputError, match="--decimal"):
+            load_for_prediction(pd.DataFrame({"x": cells}), schema)
+    else:
+        assert load_for_prediction(pd.DataFrame({"x": cells}), schema).inputs["x"][0] == expected

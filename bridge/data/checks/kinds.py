@@ -9,7 +9,7 @@ from bridge.arrays import Floats, Ints
 from bridge.data.checks.names import Hint
 from bridge.data.columns.column import Column
 from bridge.data.columns.inputs import notation_of
-from bridge.data.findings import Question, option
+from bridge.data.findings import option
 
 MAX_LEVELS = 100
 
@@ -136,21 +136,19 @@ def kind_of(column: Column) -> Kind:
     return Kind.NUMBERS
 
 
-def require_clear_zeros(column: Column) -> None:
-    """Ask about numbers of one width that fill their range: a measurement may be padded like that."""
-    whole = WholeNumbers.of(column)
-    if (
-        whole
-        and _padded(column)
-        and len(whole.distinct) > 20
-        and whole.consecutive
-        and column.distinct.str.len().nunique() == 1
-    ):
-        raise Question(
-            f"{column} has leading zeros, as in {column.cite(column.matches(r'0[0-9]+'))}. If these are "
-            f"codes, give {option('--categorical', column.name)}. If they are numbers, give "
-            f"{option('--keep', column.name)}."
-        )
+def may_be_padded_numbers(column: Column) -> bool:
+    """Whether these are short numbers of one width that fill their range, as a measurement's might."""
+    if not _padded(column) or not (whole := WholeNumbers.of(column)):
+        return False
+    widths = column.distinct.str.len()
+    return bool(len(whole.distinct) > 20 and whole.consecutive and widths.min() == widths.max() < 4)
+
+
+def padding_question(column: Column) -> str:
+    return (
+        f"{column} has leading zeros, as in {column.cite(column.matches('0[0-9]+'))}. If these are codes, give "
+        f"{option('--categorical', column.name)}. If they are numbers, give {option('--keep', column.name)}."
+    )
 
 
 def _holds_dates(column: Column, whole: WholeNumbers | None) -> bool:
@@ -227,7 +225,8 @@ def _kind_of_codes(column: Column) -> Kind:
         return Kind.CATEGORIES if distinct <= MAX_LEVELS else Kind.MANY
     if not _too_many(column):
         return Kind.CATEGORIES
-    return Kind.ID if distinct > rows / 10 and column.distinct.str.len().nunique() == 1 else Kind.MANY
+    one_width = column.distinct.str.len().nunique() == 1
+    return Kind.ID if distinct > rows / 10 and one_width and not may_be_padded_numbers(column) else Kind.MANY
 
 
 def _too_many(column: Column) -> bool:

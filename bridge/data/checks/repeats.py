@@ -57,9 +57,10 @@ def likeness(name: str, codes: Ints, profile: Profile) -> Likeness:
     )
 
     differing = [np.mean(pairs > 0, axis=0) for pairs in (within, between)]
-    # A code's description says the same as the code, and so nothing of its rows.
+    # A description says the same as its code, and the reverse, and so nothing of their rows.
     nominal = np.array([key in profile.nominal for key in profile.sorted_samples if key != name] + [False])
-    useful = ~(nominal & (differing[0] == 0) & (differing[1] > 0.97))
+    synonyms = (differing[0] == 0) & (differing[1] > 0.97)
+    useful = ~(synonyms & (nominal | (name in profile.nominal and synonyms.sum() == 1)))
     unrelated = np.nansum(between, axis=0) > 0.3 * np.nansum(strangers, axis=0)
     chance = (1 - differing[1]) ** min(np.count_nonzero(sizes > 1), _PAIRS)
     constant = useful & unrelated & (differing[0] <= 0.03 * differing[1]) & (chance < 1e-6)

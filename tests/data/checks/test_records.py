@@ -1,0 +1,42 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from bridge.data.cohort import load_for_prediction
+from bridge.errors import InputError
+from tests.data.samples import load, patients
+
+FLAT = patients().assign(lactate=np.random.default_rng(0).lognormal(0, 0.4, 60).round(1))
+KEYED = FLAT.assign(record_id=np.arange(60) + 1)
+
+
+def spread(*forms, event="redcap_repeat_instrument"):
+    rows = pd.concat(
+        KEYED[["record_id", *form]].assign(**{event: f"form{at}"}) for at, form in enumerate(forms)
+    )
+    return rows.sort_values("record_id", kind="stable").reset_index(drop=True)
+
+
+@pytest.mark.parametrize("event", ["redcap_repeat_instrument", "redcap_event_name", "form"])
+def test_a_records_rows_are_joined_for_training_and_for_prediction(event):
+    export = spread(FLAT.columns[:3], ["lactate"], ["outcome"], event=event)
+    cohort, flat = load(export, drop=[event]), load(FLAT).dataset
+    assert cohort.dataset.checksum == flat.checksum
+    new = load_for_prediction(export, cohort.schema).inputs
+    pd.testing.assert_frame_equal(new, flat.inputs.iloc[np.repeat(np.arange(60), 3)].reset_index(drop=True))
+
+
+def test_several_values_in_a_record_are_asked_about():
+    export = spread(FLAT.columns[:4], ["lactate"], ["lactate"])
+    schema = load(export).schema
+    export.loc[1, "lactate"] += 1
+    for read in (load, lambda frame: load_for_prediction(frame, schema)):
+        with pytest.raises(InputError, match="'lactate'.*one row for each record"):
+            read(export)
+
+
+def test_visits_with_no_outcome_lend_nothing():
+    visits = pd.concat(
+        [KEYED.assign(lactate=KEYED["lactate"].mask(KEYED.index % 4 == 0)), KEYED.assign(outcome=None)]
+    )
+    assert load(visits).dataset.inputs["lactate"].isna().sum() == 15
