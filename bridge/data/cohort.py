@@ -163,6 +163,7 @@ def _read(source: Source, options: DataOptions, name: str | None) -> tuple[Cohor
         group=grouping.column,
         record=record,
         encoding=options.encoding,
+        repeats=tuple(key for key in columns if key.endswith(".1") and key[:-2] in inputs),
     )
     return Cohort(dataset, account, schema), table.source
 

@@ -1,8 +1,7 @@
 """What the user says about a file, where the file cannot say it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 from bridge.errors import InputError
 
@@ -58,9 +57,3 @@ class DataOptions:
         for name in ("drop", "keep", "categorical", "missing"):
             if isinstance(value := getattr(self, name), str):
                 object.__setattr__(self, name, (value,))
-
-
-def overridden(data: DataOptions | None, target: str | None, fields: Mapping[str, Any]) -> DataOptions:
-    """``data``, or the defaults, under what a caller gave as keywords."""
-    data = data or DataOptions()
-    return replace(data, target=data.target if target is None else target, **fields)

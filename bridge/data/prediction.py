@@ -65,7 +65,9 @@ def load_for_prediction(source: Source, schema: Schema, options: DataOptions | N
     """
     options = options or DataOptions()
     sources = list(dict.fromkeys(field.source for field in schema.columns))
-    table = open_table(source, options, sources, predicting=True, usual_encoding=schema.encoding)
+    table = open_table(
+        source, options, [*sources, *schema.repeats], predicting=True, usual_encoding=schema.encoding
+    )
     found, named = _find(table, sources), NamedColumns.of(table, options)
     findings, columns = Findings(list(table.notes)), columns_of(table, options)
     target = named.roles.get("outcome")

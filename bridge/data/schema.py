@@ -120,6 +120,8 @@ class Schema:
         The columns that identify rows, and the one whose rows stay together.
     record : str or None
         The ID by which a record's rows were joined, if its values were spread over several.
+    repeats : tuple of str
+        The later columns that had an input's title, such as ``X.1``, so that ``X`` is known to be the first.
     encoding : str or None
         The encoding that the user named, which is tried on a later file that is not Unicode.
     """
@@ -130,6 +132,7 @@ class Schema:
     group: str | None = None
     record: str | None = None
     encoding: str | None = None
+    repeats: tuple[str, ...] = ()
 
     @property
     def target(self) -> str:

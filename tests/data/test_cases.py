@@ -1,4 +1,4 @@
-"""Made-up files that were once read wrongly, each with its right result. AUCs move by 0.02 with the splits."""
+"""Awkward made-up files, each with its right result. AUCs move by 0.02 with the splits."""
 
 import json
 

@@ -153,3 +153,11 @@ def test_a_cell_with_two_readings_is_read_as_in_training_or_asked_about(trained,
             load_for_prediction(pd.DataFrame({"x": cells}), schema)
     else:
         assert load_for_prediction(pd.DataFrame({"x": cells}), schema).inputs["x"][0] == expected
+
+
+def test_a_model_that_uses_the_first_of_two_equal_titles_reads_its_own_file(tmp_path):
+    file = written(
+        tmp_path, FRAME.assign(second=FRAME["age"] + 1).rename(columns={"second": "age"}).to_csv(index=False)
+    )
+    new = load_for_prediction(file, load(file, drop=["age.1"]).schema)
+    assert list(new.inputs["age"]) == list(FRAME["age"])

@@ -45,7 +45,9 @@ def patient_column(
     # A unique "id" or "record" may count visits. A unique "patient" says that no patient returns.
     told_apart = any(Hint.PERSON.in_name(name) for name in patients)
     visits = {name: np.count_nonzero(codes >= 0) / (codes.max() + 1) for name, codes in repeating.items()}
-    evidence = {name: likeness(name, codes, profile) for name, codes in repeating.items()}
+    evidence = {
+        name: likeness(name, np.where(codes < 0, np.nan, codes), profile) for name, codes in repeating.items()
+    }
     named = [name for name in repeating if name in patients]
     few = [name for name in repeating if visits[name] <= MOST_VISITS]
     alike = [name for name in repeating if evidence[name].ratio < ALIKE]
@@ -116,15 +118,16 @@ def with_duplicates(grouping: Grouping, profile: Profile, findings: Findings, jo
 
 def _same_patient(profile: Profile) -> tuple[Ints, Ints]:
     """Pairs that share an input which ties rows together, such as an age in days, or else are very close."""
-    ratios = {}
-    for name in profile.sorted_samples.keys() - profile.nominal:
-        known = profile.sorted_samples[name]
-        distinct = np.count_nonzero(np.diff(known)) + 1
-        # Where hardly any value repeats, those that do are a few duplicate rows.
-        if len(known) / MOST_VISITS < distinct < 0.8 * len(known) and len(known) > 0.8 * min(
-            len(profile.order), RANKED_ROWS
-        ):
-            ratios[name] = likeness(name, pd.factorize(profile.columns[name], sort=True)[0], profile).ratio
+    rows_ranked = min(len(profile.order), RANKED_ROWS)
+    evidence = {
+        name: likeness(name, profile.columns[name], profile)
+        for name, known in profile.sorted_samples.items()
+        if name not in profile.nominal and len(known) > 0.8 * rows_ranked
+    }
+    # Where hardly any value repeats, those that do are a few duplicate rows.
+    ratios = {
+        name: found.ratio for name, found in evidence.items() if 1.25 < found.rows_per_value < MOST_VISITS
+    }
     if not (alike := [name for name in ratios if ratios[name] < ALIKE]):
         return near_duplicates(profile)
     codes = pd.factorize(profile.columns[min(alike, key=lambda name: (ratios[name], name))])[0]

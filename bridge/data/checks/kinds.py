@@ -146,8 +146,9 @@ def may_be_padded_numbers(column: Column) -> bool:
 
 def padding_question(column: Column) -> str:
     return (
-        f"{column} has leading zeros, as in {column.cite(column.matches('0[0-9]+'))}. If these are codes, give "
-        f"{option('--categorical', column.name)}. If they are numbers, give {option('--keep', column.name)}."
+        f"{column} has leading zeros, as in {column.cite(column.matches('0[0-9]+'))}. If these are codes, "
+        f"give {option('--categorical', column.name)}. If they are numbers, give "
+        f"{option('--keep', column.name)}."
     )
 
 

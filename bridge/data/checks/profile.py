@@ -79,10 +79,33 @@ class Profile:
         known = {name: np.sort(sample[~np.isnan(sample)]) for name, sample in samples.items()}
         steps = {name: np.count_nonzero(np.diff(values)) for name, values in known.items()}
         varied = sorted((name for name in known if steps[name]), key=lambda name: (-steps[name], name))
-        return {name: known[name] for name in varied[:MOST_COLUMNS]}
+        varied = varied[:MOST_COLUMNS]
+        # Categories that only rename another column, as a code's description does, would count it twice.
+        sizes = {
+            name: sorted(np.unique(known[name], return_counts=True)[1])
+            for name in varied
+            if 5 < steps[name] < 1000
+        }
+        renamed = {
+            name
+            for name in self.nominal & sizes.keys()
+            if any(
+                sizes[name] == sizes[other]
+                for other in sizes
+                if other < name or (other != name and other not in self.nominal)
+            )
+        }
+        return {name: known[name] for name in varied if name not in renamed}
 
     def ranks(self, rows: Ints) -> Ranks:
         """The ranks of these rows, in the columns of ``sorted_samples``."""
+        return self._all_ranks.take(rows) if len(self.outcome) <= RANKED_ROWS else self._ranks(rows)
+
+    @cached_property
+    def _all_ranks(self) -> Ranks:
+        return self._ranks(np.arange(len(self.outcome)))
+
+    def _ranks(self, rows: Ints) -> Ranks:
         bounds = np.empty((2, len(rows), len(self.sorted_samples)), dtype=np.float32)
         for at, (name, known) in enumerate(self.sorted_samples.items()):
             values = self.columns[name][rows]

@@ -27,18 +27,19 @@ class Likeness:
         Their median squared distance over that of rows with neighbouring values.
     constant
         The number of columns, such as sex, that never differ among them although neighbours do.
+    rows_per_value
+        The mean among the rows that were compared.
     """
 
     ratio: float = 1.0
     constant: int = 0
+    rows_per_value: float = 1.0
 
 
-def likeness(name: str, codes: Ints, profile: Profile) -> Likeness:
-    """``codes`` gives each row the position of its value among the sorted ones, or -1."""
-    rows = profile.order[: max(RANKED_ROWS, 20 * int(codes.max()))]
-    rows = rows[codes[rows] >= 0]
-    rows = rows[np.argsort(codes[rows], kind="stable")]
-    starts = np.flatnonzero(np.diff(codes[rows], prepend=-1))
+def likeness(name: str, codes: Floats, profile: Profile) -> Likeness:
+    """``codes`` has a number for each row, in the order of the column's values, or NaN."""
+    rows = _sample(codes, profile)
+    starts = np.flatnonzero(np.diff(codes[rows], prepend=-np.inf))
     sizes = np.diff(starts, append=len(rows))
     if len(starts) < LEAST_VALUES or np.count_nonzero(sizes > 1) < 6:
         return Likeness()
@@ -69,7 +70,18 @@ def likeness(name: str, codes: Ints, profile: Profile) -> Likeness:
     # With few, coarse columns a median can be 0 by chance, so the means must agree.
     if not np.median(far) or near.mean() > 0.6 * far.mean():
         return Likeness(constant=int(constant.sum()))
-    return Likeness(float(np.median(near) / np.median(far)), int(constant.sum()))
+    return Likeness(float(np.median(near) / np.median(far)), int(constant.sum()), float(sizes.mean()))
+
+
+def _sample(codes: Floats, profile: Profile) -> Ints:
+    """Rows in the order of their codes. Of a long table, those in a band of neighbouring values."""
+    rows = profile.order[:RANKED_ROWS]
+    rows = rows[~np.isnan(codes[rows])]
+    if len(profile.order) > RANKED_ROWS and len(distinct := np.unique(codes[rows])):
+        band = distinct[len(distinct) // 3 :][: max(200, len(distinct) * RANKED_ROWS // len(profile.order))]
+        rows = np.flatnonzero((codes >= band[0]) & (codes <= band[-1])) if len(distinct) > 300 else rows
+        rows = rows[np.argsort(profile.hashes[rows])]
+    return rows[np.argsort(codes[rows], kind="stable")]
 
 
 def _squared_differences(name: str, rows: Ints, others: Ints, profile: Profile) -> Floats:

@@ -165,7 +165,8 @@ class Column:
 
     def starts_with(self, pattern: str) -> bool:
         """Whether any cell of a text column starts in this way."""
-        return bool(pc.any(pc.match_substring_regex(self.raw, f"^(?:{pattern})")).as_py())
+        parts = (self.raw[:200], self.raw)
+        return any(pc.any(pc.match_substring_regex(cells, f"^(?:{pattern})")).as_py() for cells in parts)
 
     @cached_property
     def is_numeric(self) -> bool:

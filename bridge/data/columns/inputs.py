@@ -50,6 +50,8 @@ def notation_of(column: Column) -> Notation | None:
     cells = column.sample
     if column.plain is not None or column.stores_numbers:
         return "plain"
+    if not cells.starts_with(r"(?s).*[0-9０-９]"):
+        return None
     # Titres (1:40) and visual acuities (6/12) are a few steps with one first part.
     steps = len(cells.distinct) <= 15 and cells.distinct.str.extract(r"^(\d+)")[0].nunique() <= 3
     found = {notation: cells.proportion(cells.matches(pattern)) for notation, pattern in PATTERNS.items()}

@@ -61,9 +61,10 @@ def marks_shown(column: Column, field: Field) -> set[str]:
         return set()
     if column.plain is None:
         return readings_of(column, field).marks
-    if not _holds(column, "."):
-        return set()
-    return column.take(np.arange(min(200, len(column.places)))).readings.marks or column.readings.marks
+    # Among plain numbers, a point is a decimal one unless it is as in 1.234.
+    return (
+        {"."} if column.starts_with(r"[-+]?(?:0\.|\.\d|\d{4,}\.|\d+\.(?:\d{0,2}$|\d{4}|\d*[eE]))") else set()
+    )
 
 
 def cells_in_doubt(column: Column, field: Field) -> Bools | None:

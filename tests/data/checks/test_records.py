@@ -31,7 +31,7 @@ def test_several_values_in_a_record_are_asked_about():
     schema = load(export).schema
     export.loc[1, "lactate"] += 1
     for read in (load, lambda frame: load_for_prediction(frame, schema)):
-        with pytest.raises(InputError, match="'lactate'.*one row for each record"):
+        with pytest.raises(InputError, match=r"'lactate'.*one row for each record"):
             read(export)
 
 

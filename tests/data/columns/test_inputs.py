@@ -50,7 +50,7 @@ def test_steps_and_codes_are_categories(steps):
 
 def test_padded_numbers_are_asked_about():
     cells = [f"{n - 10:02}" for n in LOW]
-    with pytest.raises(InputError, match="leading zeros.*--categorical x.*--keep x"):
+    with pytest.raises(InputError, match=r"leading zeros.*--categorical x.*--keep x"):
         read(cells)
     np.testing.assert_array_equal(read(cells, keep=["x"])["x"], LOW - 10)
 
