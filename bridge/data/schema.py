@@ -50,7 +50,7 @@ class Scale:
         # A few steps, such as counts of 1 and 2, say little about how large a value can be.
         least_sd = 0.35 if len(distinct) <= 10 else 0.01
         return cls(
-            low=-_round_up(-ordered[0]),
+            low=0.0 - _round_up(-ordered[0]),
             high=_round_up(ordered[-1]),
             smallest=-_round_up(-np.abs(ordered[ordered != 0]).min()),
             median=float(f"{np.median(sizes):.2g}"),
