@@ -29,10 +29,11 @@ def versions(engines: set[Engine]) -> dict[str, str]:
 def runtime_versions(engine: Engine) -> dict[str, str]:
     if engine == "python":
         return _installed((*PYTHON_PACKAGES, "xgboost", "xgboost-cpu"))
-    packages = toolchain.ensure().packages
+    tools = toolchain.ensure()
+    packages = tools.packages
     if engine == "r":
         names = [name for name in packages if name.startswith("r-") or name in ("rpy2", "libopenblas")]
-        return {name: packages[name] for name in names if name != "r-h2o"}
+        return added.r_versions(tools) | {name: packages[name] for name in names if name != "r-h2o"}
     own = {"weka": _weka_version()} if engine == "weka" else {"h2o": packages.get("r-h2o", "unknown")}
     return {**own, "openjdk": packages.get("openjdk", "unknown"), **_installed(JVM_PACKAGES[engine])}
 

@@ -16,10 +16,8 @@ from bridge.errors import FitError
 
 
 class RAdapter:
-    def __init__(self, sources: list[str], library: str) -> None:
-        embedded.set_initoptions(("clinbridge", "--vanilla", "--no-echo"))
-        rinterface.initr()
-        rinterface.baseenv[".libPaths"](library)
+    def __init__(self, sources: list[str], libraries: list[str]) -> None:
+        start_r(libraries)
         rinterface.baseenv["library"]("mlr")
         for source in sources:
             rinterface.baseenv["source"](source)
@@ -74,11 +72,22 @@ class RAdapter:
         return self._learners[key]
 
     def _call(self, function: str, *arguments: Any) -> Any:
-        result = self._guarded(rinterface.globalenv[function], *arguments)
-        if "clinbridge_failure" in result.rclass:
-            message = str(result[0])
-            raise MemoryError() if "cannot allocate" in message else FitError(message)
-        return result
+        return checked(self._guarded(rinterface.globalenv[function], *arguments))
+
+
+def start_r(libraries: list[str]) -> None:
+    """Start R in this process, with ``libraries`` searched before its own."""
+    embedded.set_initoptions(("clinbridge", "--vanilla", "--no-echo"))
+    rinterface.initr()
+    rinterface.baseenv[".libPaths"](rinterface.StrSexpVector(libraries))
+
+
+def checked(result: Any) -> Any:
+    """What an R function returned through ``guarded``, unless it failed."""
+    if "clinbridge_failure" in result.rclass:
+        message = str(result[0])
+        raise MemoryError() if "cannot allocate" in message else FitError(message)
+    return result
 
 
 def _columns(inputs: Matrix) -> tuple[Any, Any]:

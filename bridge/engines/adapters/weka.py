@@ -37,7 +37,7 @@ class WekaModel(NamedTuple):
 
 class WekaAdapter:
     def __init__(self, classpath: list[str]) -> None:
-        jvm.start(class_path=classpath, bundled=False, packages=False, logging_level=logging.ERROR)
+        start_weka(classpath)
         self._batch = jpype.JClass("clinbridge.engine.WekaBatch")
         self._classifiers = jpype.JClass("weka.classifiers.AbstractClassifier")
         self._serialization = jpype.JClass("weka.core.SerializationHelper")
@@ -136,6 +136,10 @@ class WekaAdapter:
             return self._build(spec)
         set_seed(seed)
         return classifier
+
+
+def start_weka(classpath: list[str]) -> None:
+    jvm.start(class_path=classpath, bundled=False, packages=False, logging_level=logging.ERROR)
 
 
 def _normalising_distance(classifier: Any) -> Any:

@@ -63,7 +63,10 @@ def launch_plan(runtime: Runtime, scratch: Path) -> LaunchPlan:
         return LaunchPlan(own_python, environment, {"import_path": list(runtime.import_path)})
     environment = {**tools.environment(), "TMPDIR": str(scratch)}
     if runtime.engine == "r":
-        settings = {"sources": sorted(map(str, sources("r").glob("*.R"))), "library": str(added.r_library())}
+        settings = {
+            "sources": sorted(map(str, sources("r").glob("*.R"))),
+            "libraries": added.r_libraries(tools),
+        }
         return LaunchPlan([str(tools.python), "-I"], {**environment, **R_MEMORY}, settings)
     # python-weka-wrapper3 passes no flags on, so both JVMs take theirs from the environment.
     flags = [*JVM_FLAGS, f'-Djava.io.tmpdir="{scratch}"', f'-XX:ErrorFile="{scratch}/crash.log"']

@@ -25,9 +25,7 @@ def die_with_parent(lifeline: int) -> None:
 
 def serve(requests: Connection, replies: Connection) -> None:
     """Reply to each (method, arguments) with (error, result). The first request starts the runtime."""
-    from bridge.engines.adapters import start_adapter
     from bridge.engines.records import NotLoaded
-    from bridge.engines.workers.service import Service
     from bridge.errors import FitError, explain
 
     service = None
@@ -35,7 +33,8 @@ def serve(requests: Connection, replies: Connection) -> None:
         method, arguments = requests.recv()
         try:
             if service is None:
-                service, result = Service(start_adapter(*arguments)), None
+                start, *settings = arguments
+                service, result = start(*settings), None
             else:
                 result = getattr(service, method)(*arguments)
         except NotLoaded as error:

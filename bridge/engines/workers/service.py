@@ -2,15 +2,25 @@
 
 import time
 from collections import OrderedDict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from bridge.arrays import Ints
-from bridge.engines.adapters import Adapter
+from bridge.engines.adapters import Adapter, start_adapter
 from bridge.engines.model import Model
-from bridge.engines.records import Accepts, Matrix, NotLoaded, Prediction, SavedModel, Spec, TrainingData
+from bridge.engines.records import (
+    Accepts,
+    Engine,
+    Matrix,
+    NotLoaded,
+    Prediction,
+    SavedModel,
+    Spec,
+    TrainingData,
+)
 
 KEPT_TABLE_BYTES = 500e6
 KEPT_MODEL_BYTES = 200e6
@@ -86,3 +96,7 @@ class Service:
             _, (oldest, _) = held.popitem(last=False)
             oldest.discard()
         held[saved.token] = model, len(saved.native)
+
+
+def start_service(engine: Engine, settings: Mapping[str, Any]) -> Service:
+    return Service(start_adapter(engine, settings))

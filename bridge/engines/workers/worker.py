@@ -4,11 +4,14 @@ import contextlib
 import os
 import signal
 import subprocess
+from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+from bridge.engines.records import Engine
 from bridge.engines.workers.launch import Runtime, launch_plan
+from bridge.engines.workers.service import start_service
 from bridge.errors import FitError, FitTimeout, ToolchainError
 from bridge.scratch import Scratch
 
@@ -54,10 +57,10 @@ class Worker:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def start_runtime(self) -> None:
-        """Start R, the JVM or scikit-learn in the process, and wait for it."""
+    def start_runtime(self, start: Callable[[Engine, dict[str, Any]], object] = start_service) -> None:
+        """Start R, the JVM or scikit-learn in the process. What ``start`` returns there serves each call."""
         try:
-            self.call("start", self.runtime.engine, self._settings, timeout=START_SECONDS)
+            self.call("start", start, self.runtime.engine, self._settings, timeout=START_SECONDS)
         except FitError as error:
             output = self._scratch.path / "output"
             printed = output.read_text(errors="replace")[-1000:].strip() if output.exists() else ""
