@@ -50,6 +50,13 @@ learner_properties <- function(learner) {
   getLearnerProperties(learner)
 }
 
+# The names, and the values as text. mlr sets some options itself, over the original's defaults.
+default_options <- function(name) {
+  learner <- makeLearner(name)
+  options <- modifyList(ParamHelpers::getDefaults(learner$par.set), learner$par.vals)
+  list(as.character(names(options)), unname(vapply(options, deparse1, "")))
+}
+
 # Padded, so that sorting the names keeps their order.
 level_names <- function(prefix, n) {
   sprintf("%s%04d", prefix, seq_len(n) - 1L)

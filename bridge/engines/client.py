@@ -33,6 +33,13 @@ def describe(spec: Spec) -> Accepts:
     return accepts
 
 
+def effective_options(spec: Spec) -> dict[str, str]:
+    """What R or Weka says of a learner's options, as text: R its defaults, and Weka all that are in force."""
+    with POOL.lease(Runtime.of(spec.engine)) as worker:
+        options: dict[str, str] = worker.call("special", "effective_options", spec)
+    return options
+
+
 def weka_folds(outcome: Ints, n_folds: int, seed: int) -> list[tuple[Ints, Ints]]:
     """Each fold's training and test rows, in order, as under Weka's ``-x n_folds -s seed``."""
     with POOL.lease(Runtime.of("weka")) as worker:

@@ -34,6 +34,11 @@ class RAdapter:
             weights="weights" in has,
         )
 
+    def effective_options(self, spec: Spec) -> dict[str, str]:
+        """The defaults that mlr knows or sets for the learner, as R would write them."""
+        names, values = self._call("default_options", spec.implementation)
+        return dict(zip(names, values, strict=True))
+
     def fit(self, spec: Spec, table: TrainingData, seed: int) -> Any:
         if isinstance(spec.options, Mapping):
             seed = spec.options.get("seed", seed)

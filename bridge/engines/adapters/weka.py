@@ -9,6 +9,7 @@ from weka.core import jvm
 
 from bridge.arrays import Floats, Ints
 from bridge.engines.adapters.weka_options import class_order, input_positions, refers_to_table, weka_options
+from bridge.engines.command_line import CommandLine
 from bridge.engines.records import Accepts, Matrix, Spec, TrainingData
 from bridge.errors import FitError
 
@@ -57,6 +58,12 @@ class WekaAdapter:
             multiclass=has(kind.NOMINAL_CLASS),
             weights=_takes_weights(classifier),
         )
+
+    def effective_options(self, spec: Spec) -> dict[str, str]:
+        """The classifier's own account of its options, by flag."""
+        line = CommandLine.parse(str(CommandLine(tuple(map(str, self._build(spec).getOptions())))))
+        found = {flag: " ".join(values) or "on" for flag, *values in line.flags}
+        return found | ({"--": str(line.base)} if line.base else {})
 
     def fit(self, spec: Spec, table: TrainingData, seed: int) -> WekaModel:
         classifier = self._seeded(spec, seed)
