@@ -1,6 +1,6 @@
 """``replicate benchmark``."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -57,6 +57,7 @@ def benchmark(
 def show(result: "Benchmark") -> None:
     """Print the ranking and the verdict."""
     from bridge.report.ranks.text import omnibus_sentence
+    from bridge.report.ranks.verdicts import chance
     from bridge.studies.benchmark import text
 
     heading, table = text.terminal_table(result)
@@ -71,7 +72,11 @@ def show(result: "Benchmark") -> None:
             lines = [f"{claim.claim} ({claim.found})."]
         else:
             published = f"On the published ranks: {claim.published_verdict} ({claim.published_found})."
-            lines = [f"{claim.claim}.", f"Rule: {claim.rule}", f"Here: {claim.found}.", published]
+            here = f"Here: {'holds' if claim.holds_here else 'fails'} ({claim.found})."
+            whole = f"Probability on all the paper’s datasets: {chance(cast(float, claim.probability))}."
+            lines = [f"{claim.claim}.", f"Rule: {claim.rule}", here, whole, published]
         print(f"{claim.verdict:<16}" + f"\n{'':<18}".join(lines))
+    if method := text.claims_method(result):
+        print(f"\n{method}")
     print("\nHow this run differs from the paper’s:", *text.departures(result), sep="\n- ")
     conclude(result.run)

@@ -36,6 +36,14 @@ def assert_holds(new, old, name):
     pd.testing.assert_frame_equal(new.loc[old.index], old, check_dtype=False, rtol=1e-7, atol=1e-9, obj=name)
 
 
+def with_verdicts_of_today(old, file):
+    """Before claims had probabilities, a verdict said only what ``holds_here`` now does."""
+    if not file.name.endswith("claims.csv") or "probability" in old:
+        return old
+    holds = old["verdict"].map({"reproduced": True, "not reproduced": False})
+    return old.drop(columns="verdict").assign(holds_here=holds)
+
+
 @pytest.mark.parametrize("name", STORED)
 def test_a_stored_run_is_redrawn_with_the_same_tables(name, tmp_path):
     unpack(name, tmp_path)
@@ -45,7 +53,7 @@ def test_a_stored_run_is_redrawn_with_the_same_tables(name, tmp_path):
     result = CliRunner().invoke(app, ["report", str(tmp_path)], catch_exceptions=False)
     assert result.exit_code == (stored[tmp_path / "scores.csv"]["status"] != "ok").any()
     for file, table in stored.items():
-        assert_holds(read(file), table, file.name)
+        assert_holds(read(file), with_verdicts_of_today(table, file), file.name)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert stored[tmp_path / "scores.csv"]["learner"][0] in page
 

@@ -67,5 +67,16 @@ def dataset_scores(fits: pd.DataFrame, metric: str = "auc") -> dict[str, pd.Data
     return tables
 
 
+def split_scores(fits: pd.DataFrame, metric: str = "auc") -> dict[tuple[str, str], pd.DataFrame]:
+    """For each dataset and scheme, splits by learners, without the splits where a score is undefined."""
+    place = ["dataset", "scheme", "split"]
+    left_out = undefined_splits(fits[[*place, "learner", "status", metric]], metric)
+    kept = fits[~pd.MultiIndex.from_frame(fits[place]).isin(pd.MultiIndex.from_frame(left_out))]
+    return {
+        (str(dataset), str(scheme)): part.pivot(index="split", columns="learner", values=metric)
+        for (dataset, scheme), part in kept.groupby(["dataset", "scheme"], sort=False)
+    }
+
+
 def _combined(fits: pd.DataFrame, metric: str) -> "pd.Series[float]":
     return fits[COMBINED + metric] if COMBINED + metric in fits else pd.Series(np.nan, fits.index)

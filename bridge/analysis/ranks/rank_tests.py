@@ -23,10 +23,17 @@ class Omnibus:
     df_error: int
 
 
+def friedman_chi2(mean_ranks: Floats, n_datasets: int) -> Floats:
+    """χ² = 12v / (w(w+1)) · Σ (R − (w+1)/2)² over the last axis, with no correction for ties."""
+    w = mean_ranks.shape[-1]
+    chi2: Floats = 12 * n_datasets / (w * (w + 1)) * ((mean_ranks - (w + 1) / 2) ** 2).sum(axis=-1)
+    return chi2
+
+
 def friedman(mean_ranks: "pd.Series[float]", n_datasets: int) -> Omnibus:
-    """χ² = 12v / (w(w+1)) · Σ (R − (w+1)/2)², with no correction for ties."""
+    """Whether the mean ranks differ at all."""
     w, v = len(mean_ranks), n_datasets
-    chi2 = float(12 * v / (w * (w + 1)) * ((mean_ranks - (w + 1) / 2) ** 2).sum())
+    chi2 = float(friedman_chi2(mean_ranks.to_numpy(), v))
     df, df_error = w - 1, (w - 1) * (v - 1)
     if math.isclose(chi2, v * df, rel_tol=1e-12):
         # All datasets agree, so F is infinite. The chance of that is (1/w!)^(v−1), and not zero.

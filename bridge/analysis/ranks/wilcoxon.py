@@ -2,13 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bridge.analysis.ranks.from_scores import rounded
-from bridge.arrays import Ints
+from bridge.arrays import Floats, Ints
 
 EXACT_UP_TO = 50
 
@@ -24,10 +23,10 @@ class Wilcoxon:
     losses: int
 
 
-def wilcoxon(first: ArrayLike, second: ArrayLike, method: Literal["auto", "normal"] = "auto") -> Wilcoxon:
+def wilcoxon(first: ArrayLike, second: ArrayLike) -> Wilcoxon:
     """Test paired values, two-sided. Equal pairs are left out, and if all are equal p is 1.
 
-    Up to 50 unequal pairs, ``auto`` gives the exact p-value, ties among the differences included.
+    Up to 50 unequal pairs, the p-value is exact, ties among the differences included.
     Otherwise it is the normal approximation, corrected for ties and not for continuity.
     A NaN loses to any number by more than every other difference, and ties with a NaN.
 
@@ -42,13 +41,22 @@ def wilcoxon(first: ArrayLike, second: ArrayLike, method: Literal["auto", "norma
     # Twice a shared rank is a whole number.
     doubled = (2 * np.cumsum(counts) - counts + 1)[size_of]
     lesser = int(min(doubled[unequal > 0].sum(), doubled[unequal < 0].sum()))
-    if len(unequal) <= (EXACT_UP_TO if method == "auto" else 0):
+    if len(unequal) <= EXACT_UP_TO:
         p = min(1.0, 2 * _chance_of_at_most(lesser, doubled))
     else:
-        z = (doubled.sum() - 2 * lesser) / math.sqrt((doubled.astype(float) ** 2).sum())
-        p = math.erfc(z / math.sqrt(2))
+        p = math.erfc(abs(float(signed_rank_z(unequal))) / math.sqrt(2))
     wins = int((unequal > 0).sum())
     return Wilcoxon(lesser / 2, p, wins, len(a) - len(unequal), len(unequal) - wins)
+
+
+def signed_rank_z(differences: Floats) -> Floats:
+    """The normal approximation along the last axis: positive if the positive differences prevail."""
+    from scipy.stats import rankdata  # Slow to import, and small tables do without.
+
+    zeros = (differences == 0).sum(axis=-1, keepdims=True)
+    signed = np.sign(differences) * (rankdata(np.abs(differences), axis=-1) - zeros)
+    z: Floats = signed.sum(axis=-1) / np.sqrt(np.maximum((signed**2).sum(axis=-1), 1))
+    return z
 
 
 def _chance_of_at_most(total: int, ranks: Ints) -> float:

@@ -1,194 +1,250 @@
 """The benchmark paper's claims, each with a rule that judges our figures and the paper's own alike."""
 
-import warnings
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import combinations
-from pathlib import Path
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from bridge.analysis.measures.catalogue import AUC
 from bridge.analysis.measures.measure import Measure
-from bridge.analysis.ranks.from_scores import rounded
 from bridge.analysis.ranks.rank_tests import critical_difference
 from bridge.analysis.ranks.ranking import Ranking
-from bridge.learners.catalogue.benchmark import BENCHMARK
+from bridge.analysis.ranks.verdicts import DRAWS, Verdict, weigh
+from bridge.arrays import Bools, Floats
 from bridge.prose import listing
 from bridge.report.page import number
+from bridge.studies.benchmark.completion import completed
+from bridge.studies.benchmark.evidence import LEARNERS, Evidence
+from bridge.studies.benchmark.paper import FAMILIES, papers_part
+from bridge.studies.benchmark.plan import STUDY
 
-FAMILIES = {row.id: row.family for row in BENCHMARK}
 WINNERS = ("FPA", "CF", "DL", "GLM", "LDA", "PART")
-APART = {"10cv": {"DL", "PART"}, "10ho": {"PART"}, "5x2cv": {"PART"}}
-PAPER_DATASETS = 14
+APART = {"10cv": ("DL", "PART"), "10ho": ("PART",), "5x2cv": ("PART",)}
 SCHEME_AGREEMENT = 0.9
-# Whether a claim holds (None if it cannot be judged), and what was found.
-Outcome = tuple[bool | None, str]
+Labels = Mapping[str, str]
 
 
-def published_ranks() -> pd.DataFrame:
-    """The paper's mean ranks over its 14 datasets: learners by schemes."""
-    return pd.read_csv(Path(__file__).with_name("published") / "mean_ranks.csv", index_col=0)
+def _among(names: Collection[str]) -> Bools:
+    return np.isin(LEARNERS, list(names))
 
 
-def published_for(measure: Measure, schemes: list[str]) -> pd.DataFrame:
-    """``published_ranks`` for a run's schemes: NaN for one that the paper lacks, and unless ranked by AUC."""
-    ranks = published_ranks().reindex(columns=schemes)
-    return ranks if measure is AUC else ranks * np.nan
+def _named(learners: Collection[str], labels: Labels) -> str:
+    return listing([labels.get(name, name) for name in learners])
 
 
-def overall(by_scheme: pd.DataFrame, skipna: bool = True) -> "pd.Series[float]":
-    """Each row's mean over the schemes, rounded so that equal means tie."""
-    return pd.Series(rounded(by_scheme.mean(axis=1, skipna=skipna).to_numpy()), by_scheme.index)
-
-
-def spearman(first: "pd.Series[float]", second: "pd.Series[float]") -> float:
-    """Over the learners that both have. NaN for fewer than three, or if one side is all ties."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "An input array is constant")
-        return float(first.corr(second, method="spearman", min_periods=3))
-
-
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    """Mean ranks (learners by schemes), and the rankings behind them if the scores are known."""
-
-    mean_ranks: pd.DataFrame
-    rankings: Mapping[str, Ranking] = field(default_factory=dict)
-    labels: Mapping[str, str] = field(default_factory=dict)
-
-    @cached_property
-    def order(self) -> "pd.Series[float]":
-        return overall(self.mean_ranks).sort_values(kind="stable")
-
-    def named(self, learners: Sequence[str]) -> str:
-        return listing([self.labels.get(name, name) for name in learners])
-
-    def leading(self, values: "pd.Series[float]", claimed: Sequence[str], digits: int = 2) -> Outcome:
-        """Whether ``claimed`` have the least values, with no tie for the last of their places."""
-        values = values.fillna(np.inf).sort_values(kind="stable")
-        leaders = values[values <= values.iloc[len(claimed) - 1]].replace(np.inf, np.nan)
-        shown = (f"{self.named([str(name)])} {number(abs(value), digits)}" for name, value in leaders.items())
-        return set(leaders.index) == set(claimed), ", ".join(shown)
-
-
-def _highest_auc(evidence: Evidence) -> Outcome:
-    if not evidence.rankings:
-        return None, "the paper’s AUCs are not available"
-    means = pd.DataFrame({key: ranking.summary["mean_score"] for key, ranking in evidence.rankings.items()})
-    return evidence.leading(-overall(means, skipna=False), ["CF", "RF", "FPA", "RoF", "DL", "GBM"], 3)
-
-
-def _family_winners(evidence: Evidence) -> Outcome:
-    best = evidence.order.groupby(evidence.order.index.map(FAMILIES)).transform("min")
-    winners = list(evidence.order.index[evidence.order == best])
-    return set(winners) == set(WINNERS), evidence.named(winners)
-
-
-def _apart(evidence: Evidence) -> Outcome:
-    if not evidence.rankings:
-        six = evidence.mean_ranks.loc[list(WINNERS)]
-        far = (six - six.min() >= critical_difference(len(FAMILIES), PAPER_DATASETS)).any(axis=1)
-        return None, (
-            "ranking the six again needs the paper’s AUCs; by their ranks among all 25, Nemenyi’s test "
-            f"sets apart only {evidence.named(list(six.index[far]))}"
-        )
-    sixes = {key: ranking.among(list(WINNERS)) for key, ranking in evidence.rankings.items()}
-    if any(six.omnibus is None for six in sixes.values()):
-        return None, "needs two datasets"
-    found = "; ".join(f"{key}: {evidence.named(six.behind) or 'none'}" for key, six in sixes.items())
-    return all(set(six.behind) == APART[key] for key, six in sixes.items()), found
-
-
-def _schemes_agree(evidence: Evidence) -> Outcome:
-    ranks = evidence.mean_ranks
-    pairs = [spearman(ranks[first], ranks[second]) for first, second in combinations(ranks.columns, 2)]
-    if not pairs or np.isnan(pairs).any():
-        return None, "needs two schemes"
-    return min(pairs) >= SCHEME_AGREEMENT, f"least correlation {number(min(pairs))}"
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Claim:
-    """``needs`` are the learners without which the rule would judge something else."""
+    """A claim holds if ``outcome`` equals ``stated`` in every part.
+
+    Attributes
+    ----------
+    outcome, stated
+        From the evidence to the parts, on the last axis: as found, and as the paper has them.
+    describe
+        What was found in a single table, in words.
+    obstacle
+        Why such evidence cannot be judged, or nothing if it can.
+    needs
+        The learners without which the rule would judge something else.
+    """
 
     text: str
     rule: str
-    judge: Callable[[Evidence], Outcome]
+    outcome: Callable[[Evidence], Bools]
+    stated: Callable[[Evidence], Bools]
+    describe: Callable[[Evidence, Labels], str]
+    obstacle: Callable[[Evidence], str] = lambda evidence: ""
     needs: Sequence[str] = tuple(FAMILIES)
+
+    def parts(self, evidence: Evidence) -> Bools:
+        """Which parts are as the paper states."""
+        agree: Bools = self.outcome(evidence) == self.stated(evidence)
+        return agree
+
+
+def _leading(
+    text: str, rule: str, claimed: Sequence[str], values: Callable[[Evidence], Floats], *, auc: bool = False
+) -> Claim:
+    """That ``claimed`` have the least values, with no tie for the last of their places."""
+
+    def leaders(evidence: Evidence) -> Bools:
+        each = values(evidence)
+        return each <= np.sort(each, axis=-1)[..., [len(claimed) - 1]]
+
+    def describe(evidence: Evidence, labels: Labels) -> str:
+        shown = pd.Series(values(evidence), LEARNERS)[leaders(evidence)].sort_values(kind="stable")
+        return ", ".join(
+            f"{_named([str(name)], labels)} {number(abs(value), 3 if auc else 2)}"
+            for name, value in shown.replace(np.inf, np.nan).items()
+        )
+
+    return Claim(
+        text=text,
+        rule=rule,
+        outcome=leaders,
+        stated=lambda evidence: _among(claimed),
+        describe=describe,
+        obstacle=lambda evidence: (
+            "the paper’s AUCs are not available" if auc and not evidence.n_datasets else ""
+        ),
+    )
+
+
+def _family_winners(evidence: Evidence) -> Bools:
+    families, ranks = np.array(list(FAMILIES.values())), evidence.overall_rank
+    best = np.where(families == families[:, None], ranks[..., None, :], np.inf).min(axis=-1)
+    winners: Bools = ranks == best
+    return winners
+
+
+def _describe_winners(evidence: Evidence, labels: Labels) -> str:
+    order = np.argsort(evidence.overall_rank, kind="stable")
+    return _named(LEARNERS[order][_family_winners(evidence)[order]], labels)
+
+
+def _apart(evidence: Evidence) -> Bools:
+    behind = evidence.behind(_among(WINNERS))
+    return behind.reshape(*behind.shape[:-2], -1)
+
+
+def _describe_apart(evidence: Evidence, labels: Labels) -> str:
+    six = _among(WINNERS)
+    each = zip(evidence.schemes, evidence.behind(six), strict=True)
+    return "; ".join(
+        f"{scheme}: {_named(LEARNERS[six][behind], labels) or 'none'}" for scheme, behind in each
+    )
+
+
+def _apart_obstacle(evidence: Evidence) -> str:
+    if evidence.n_datasets:
+        return "needs two datasets" if evidence.n_datasets < 2 else ""
+    six = _among(WINNERS)
+    ranks = evidence.mean_ranks[:, six]
+    far = ranks - ranks.min(axis=1, keepdims=True) >= critical_difference(len(LEARNERS), len(STUDY))
+    return (
+        "ranking the six again needs the paper’s AUCs; by their ranks among all 25, Nemenyi’s test "
+        f"sets apart only {_named(LEARNERS[six][far.any(axis=0)], {})}"
+    )
 
 
 CLAIMS = (
-    Claim(
+    _leading(
         "cforest (CF) is the best",
         "CF alone has the best overall rank.",
-        lambda evidence: evidence.leading(evidence.order, ["CF"]),
+        ["CF"],
+        lambda evidence: evidence.overall_rank,
     ),
-    Claim(
+    _leading(
         "LDA, GLM, RF and GP come next",
         "With CF set aside, they have the four best overall ranks, in any order.",
-        lambda evidence: evidence.leading(evidence.order.drop("CF"), ["LDA", "GLM", "RF", "GP"]),
+        ["LDA", "GLM", "RF", "GP"],
+        lambda evidence: np.where(_among(["CF"]), np.inf, evidence.overall_rank),
     ),
-    Claim(
+    _leading(
         "SAEDNN, 1-R, SVM and MLP come last",
         "They have the four worst overall ranks, in any order.",
-        lambda evidence: evidence.leading(-evidence.order, ["SAEDNN", "1-R", "SVM", "MLP"]),
+        ["SAEDNN", "1-R", "SVM", "MLP"],
+        lambda evidence: -evidence.overall_rank,
     ),
-    Claim(
+    _leading(
         "CF, RF, FPA, RoF, DL and GBM lead by mean AUC",
         "They have the six highest means over datasets and schemes, in any order.",
-        _highest_auc,
+        ["CF", "RF", "FPA", "RoF", "DL", "GBM"],
+        lambda evidence: -evidence.mean_score,
+        auc=True,
     ),
     Claim(
-        "FPA, CF, DL, GLM, LDA and PART win their families",
-        "Each alone has the best overall rank of its family.",
-        _family_winners,
+        text="FPA, CF, DL, GLM, LDA and PART win their families",
+        rule="Each alone has the best overall rank of its family.",
+        outcome=_family_winners,
+        stated=lambda evidence: _among(WINNERS),
+        describe=_describe_winners,
     ),
     Claim(
-        "Among those six, Nemenyi’s test sets PART apart, and under 10cv DL too",
-        "With the paper’s six ranked among themselves, those behind the best at 0.05 are exactly PART and "
-        "DL under 10cv, and PART alone under 10ho and 5x2cv.",
-        _apart,
-        WINNERS,
+        text="Among those six, Nemenyi’s test sets PART apart, and under 10cv DL too",
+        rule="With the paper’s six ranked among themselves, those behind the best at 0.05 are exactly PART "
+        "and DL under 10cv, and PART alone under 10ho and 5x2cv.",
+        outcome=_apart,
+        stated=lambda evidence: np.concatenate(
+            [_among(APART[scheme])[_among(WINNERS)] for scheme in evidence.schemes]
+        ),
+        describe=_describe_apart,
+        obstacle=_apart_obstacle,
+        needs=WINNERS,
     ),
     Claim(
-        "The scheme matters little",
-        f"The mean ranks of every two schemes have a Spearman correlation of at least {SCHEME_AGREEMENT}.",
-        _schemes_agree,
+        text="The scheme matters little",
+        rule="The mean ranks of every two schemes have a Spearman correlation of at least "
+        f"{SCHEME_AGREEMENT}.",
+        outcome=lambda evidence: evidence.correlations >= SCHEME_AGREEMENT,
+        stated=lambda evidence: np.ones(evidence.correlations.shape[-1], dtype=bool),
+        describe=lambda evidence, labels: f"least correlation {number(evidence.correlations.min())}",
+        obstacle=lambda evidence: (
+            "needs two schemes" if len(evidence.schemes) < 2 or np.isnan(evidence.correlations).any() else ""
+        ),
     ),
 )
 
 
 def judge_claims(
-    rankings: Mapping[str, Ranking], labels: Mapping[str, str], measure: Measure = AUC
+    rankings: Mapping[str, Ranking],
+    splits: Mapping[tuple[str, str], pd.DataFrame],
+    labels: Labels,
+    measure: Measure = AUC,
 ) -> pd.DataFrame:
-    """A row for each claim: ``verdict`` and ``found`` for this run, then the same for the paper's ranks.
+    """A row for each claim: its ``Verdict`` and what was ``found``, then the same rule on the paper's ranks.
 
-    The paper's learners are ranked among themselves, so that no other learner in the run sways a verdict.
-    For the same reason only the paper's schemes count, and only ranks by AUC.
+    Only the paper's learners, datasets and schemes count, and only ranks by AUC, so that nothing else in the
+    run sways a verdict. ``splits`` is as ``split_scores`` gives it.
     """
-    present = [name for name in FAMILIES if name in labels]
-    own = {key: ranking.among(present) for key, ranking in rankings.items() if key in APART}
-    ours = Evidence(pd.DataFrame({key: ranking.mean_ranks for key, ranking in own.items()}), own, labels)
-    paper = Evidence(published_ranks())
-    scored = {name for name in present if all(r.scores[name].notna().any() for r in own.values())}
-    rows = []
-    for claim in CLAIMS:
-        lacking = [name for name in claim.needs if name not in scored]
-        needed = listing(lacking) if len(lacking) <= 6 else f"all {len(claim.needs)} learners"
-        if measure is not AUC or not own:
-            holds, found = (
-                None,
-                "needs one of the paper’s schemes" if measure is AUC else "needs ranks by AUC",
-            )
+    own = papers_part(rankings) if measure is AUC else {}
+    datasets = [name for name in STUDY if own and all(name in part.scores.index for part in own.values())]
+    if datasets:
+        judged = _judged(own, datasets, splits, labels)
+    else:
+        lacking = "some of the paper’s learners, datasets and schemes" if measure is AUC else "ranks by AUC"
+        judged = [(Verdict(), f"needs {lacking}")] * len(CLAIMS)
+    paper, rows = Evidence.published(), []
+    for claim, (verdict, found) in zip(CLAIMS, judged, strict=True):
+        if printed := claim.obstacle(paper):
+            on_paper = "cannot be checked"
         else:
-            holds, found = (None, f"needs scores of {needed}") if lacking else claim.judge(ours)
-        stands, printed = claim.judge(paper)
-        verdict = {True: "reproduced", False: "not reproduced", None: "not tested"}[holds]
-        on_paper = {True: "holds", False: "fails", None: "cannot be checked"}[stands]
-        rows.append((claim.text, claim.rule, verdict, found, on_paper, printed))
-    return pd.DataFrame(
-        rows, columns=["claim", "rule", "verdict", "found", "published_verdict", "published_found"]
-    )
+            on_paper, printed = "holds" if claim.parts(paper).all() else "fails", claim.describe(paper, {})
+        published = {"published_verdict": on_paper, "published_found": printed}
+        rows.append({"claim": claim.text, "rule": claim.rule, **asdict(verdict), "found": found, **published})
+    return pd.DataFrame(rows)
+
+
+def _judged(
+    own: Mapping[str, Ranking],
+    datasets: list[str],
+    splits: Mapping[tuple[str, str], pd.DataFrame],
+    labels: Labels,
+) -> list[tuple[Verdict, str]]:
+    schemes = sorted(own)
+    scores = np.stack([own[key].table.reindex(index=datasets, columns=LEARNERS) for key in schemes], axis=1)
+    by_split = {
+        (row, column): splits[dataset, scheme].reindex(columns=LEARNERS).to_numpy()
+        for row, dataset in enumerate(datasets)
+        for column, scheme in enumerate(schemes)
+        if (dataset, scheme) in splits
+    }
+    scored = ~np.isnan(scores).all(axis=0).any(axis=0)
+    here = Evidence.of(scores, schemes)
+
+    @cache
+    def drawn() -> Evidence:
+        rng = np.random.default_rng(0)
+        return Evidence.of(completed(scores, by_split, len(STUDY), DRAWS, rng), schemes)
+
+    def judge(claim: Claim) -> tuple[Verdict, str]:
+        if lacking := list(LEARNERS[_among(claim.needs) & ~scored]):
+            needed = listing(lacking) if len(lacking) <= 6 else f"all {len(claim.needs)} learners"
+            return Verdict(), f"needs scores of {needed}"
+        if obstacle := claim.obstacle(here):
+            return Verdict(), obstacle
+        return weigh(claim.parts(here), claim.parts(drawn())), claim.describe(here, labels)
+
+    return [judge(claim) for claim in CLAIMS]

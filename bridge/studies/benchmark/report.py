@@ -10,6 +10,7 @@ from bridge.report.figures import save_figure
 from bridge.report.page import number, write_page
 from bridge.report.ranks.files import for_scheme, write_rank_tests
 from bridge.report.ranks.section import rank_section
+from bridge.report.ranks.verdicts import chance
 from bridge.studies.benchmark import figures, text
 from bridge.studies.benchmark.result import Benchmark, analyse
 
@@ -37,6 +38,8 @@ def _write(result: Benchmark, folder: Path) -> None:
         result=result,
         finding=text.finding(result),
         missing_scores=text.missing_scores(result),
+        claims_method=text.claims_method(result),
+        chance=chance,
         departures=text.departures(result),
         rule=f"{FAILURE_RULE} {MISSING_RULE}",
         ranks=table,

@@ -9,11 +9,13 @@ from bridge.analysis.measures.calls import CallRule
 from bridge.analysis.measures.catalogue import AUC
 from bridge.analysis.measures.measure import Measure
 from bridge.analysis.measures.ranked_scores import ranked_scores, rankings_by
+from bridge.analysis.ranks.from_scores import rounded, split_scores
 from bridge.analysis.ranks.ranking import Ranking, mean_rank_table, omnibus_table
 from bridge.experiment.run import Run
 from bridge.learners.learner import label_of
 from bridge.prose import listing
-from bridge.studies.benchmark.claims import FAMILIES, judge_claims, overall, published_for, spearman
+from bridge.studies.benchmark.claims import judge_claims
+from bridge.studies.benchmark.paper import FAMILIES, published_for, spearman
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -34,7 +36,8 @@ class Benchmark:
     tests : DataFrame
         A row for each scheme: the omnibus tests, and ``spearman`` with the published mean ranks.
     claims : DataFrame
-        The paper's claims, each judged on this run and on the published ranks.
+        The paper's claims, each with its ``verdict`` and the ``probability`` that it holds on all 14
+        datasets, and judged on the published ranks too.
     rankings : dict of str to Ranking
         For each scheme, the datasets' scores with all post-hoc tests.
     winners : dict of str to str
@@ -79,6 +82,7 @@ def analyse(run: Run, rank_by: str | None = None) -> Benchmark:
     summary = _summary(run, ranked, rankings, measure)
     published = published_for(measure, list(rankings))
     agreement = [spearman(ranking.mean_ranks, published[scheme]) for scheme, ranking in rankings.items()]
+    labels = dict(zip(summary.index, summary["label"], strict=True))
     best = summary.dropna(subset="overall_rank").drop_duplicates("family")
     return Benchmark(
         run=run,
@@ -87,7 +91,7 @@ def analyse(run: Run, rank_by: str | None = None) -> Benchmark:
         ranks=mean_rank_table(rankings, list(summary.index[summary["port"]])),
         summary=summary,
         tests=omnibus_table(rankings).assign(spearman=agreement),
-        claims=judge_claims(rankings, dict(zip(summary.index, summary["label"], strict=True)), measure),
+        claims=judge_claims(rankings, split_scores(ranked), labels, measure),
         rankings=rankings,
         winners=dict(zip(best["family"], best.index, strict=True)),
     )
@@ -113,10 +117,15 @@ def _summary(run: Run, ranked: pd.DataFrame, rankings: dict[str, Ranking], measu
         "label": names.map(label),
         "family": names.map(families),
         "port": names.isin(ported.index),
-        "mean_auc": overall(over_schemes("mean_score", rankings_by(ranked, AUC)), skipna=False),
-        "mean_score": overall(over_schemes("mean_score"), skipna=False),
-        "overall_rank": overall(over_schemes("mean_rank")),
+        "mean_auc": _overall(over_schemes("mean_score", rankings_by(ranked, AUC)), skipna=False),
+        "mean_score": _overall(over_schemes("mean_score"), skipna=False),
+        "overall_rank": _overall(over_schemes("mean_rank")),
     }
     return pd.DataFrame(columns, names).sort_values(
         ["overall_rank", "mean_score"], ascending=[True, not measure.higher_is_better]
     )
+
+
+def _overall(by_scheme: pd.DataFrame, skipna: bool = True) -> "pd.Series[float]":
+    """Each row's mean over the schemes, rounded so that equal means tie."""
+    return pd.Series(rounded(by_scheme.mean(axis=1, skipna=skipna).to_numpy()), by_scheme.index)

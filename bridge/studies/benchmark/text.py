@@ -6,12 +6,14 @@ import pandas as pd
 
 from bridge.analysis.measures.catalogue import AUC
 from bridge.analysis.ranks.from_scores import FAILURE_RULE, MISSING_RULE, UNDEFINED_RULE, undefined_splits
+from bridge.analysis.ranks.verdicts import DRAWS
 from bridge.data.public.catalogue import PUBLIC
 from bridge.learners.catalogue.benchmark import BENCHMARK
 from bridge.prose import counted, listing
 from bridge.report.page import number
 from bridge.report.ranks.text import some, unscored_sentence
-from bridge.studies.benchmark.claims import FAMILIES, published_for
+from bridge.report.ranks.verdicts import VERDICT_RULE, tally
+from bridge.studies.benchmark.paper import FAMILIES, published_for
 from bridge.studies.benchmark.plan import STUDY
 from bridge.studies.benchmark.result import Benchmark
 
@@ -76,11 +78,19 @@ def _agreement(result: Benchmark) -> str:
     each = listing([f"{number(rho)} ({scheme})" for scheme, rho in known[["scheme", "spearman"]].to_numpy()])
     mean = f", or {number(known['spearman'].mean())} on average" if len(known) > 1 else ""
     text = f"The Spearman correlation with the published mean ranks is {each}{mean}. " if each else ""
-    verdicts = result.claims["verdict"].value_counts()
-    tally = [
-        f"{verdicts[key]} {key}" for key in ("reproduced", "not reproduced", "not tested") if key in verdicts
-    ]
-    return f"{text}The paper’s {len(result.claims)} claims: {', '.join(tally)}."
+    return f"{text}The paper’s {len(result.claims)} claims: {tally(result.claims['verdict'])}."
+
+
+def claims_method(result: Benchmark) -> str:
+    """How the verdicts were reached. Empty if no claim was tested."""
+    if result.claims["probability"].isna().all():
+        return ""
+    return (
+        f"A probability is the proportion of {DRAWS:,} draws in which the claim holds on all {len(STUDY)} of "
+        "the paper’s datasets, under those of its schemes that this run has. A draw resamples the splits of "
+        "the datasets at hand, and fills in each missing dataset with one of them or with one on which the "
+        f"learners come in random order. {VERDICT_RULE}"
+    )
 
 
 def rank_table(result: Benchmark) -> pd.DataFrame:

@@ -1,12 +1,16 @@
 """The selection study's Wilcoxon tests, and its claims tested on our cells and on its own."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
+from numpy.typing import NDArray
 
-from bridge.analysis.ranks.wilcoxon import wilcoxon
+from bridge.analysis.ranks.rank_tests import two_sided
+from bridge.analysis.ranks.verdicts import Verdict, weigh
+from bridge.analysis.ranks.wilcoxon import signed_rank_z
+from bridge.arrays import Bools, Floats
 from bridge.learners.catalogue.selectors import METHODS
 from bridge.prose import listing
 from bridge.studies.selection.design import published
@@ -15,18 +19,22 @@ from bridge.studies.selection.tables import by_pool
 ALPHA = 0.05
 RIVALS = ["OLA", "LCA"]
 PROPOSED = [method for method in METHODS if method not in RIVALS]
-# From a dataset's accuracies by pool and method: whether the claim holds, and the figures that say so.
-Check = Callable[[pd.DataFrame], tuple[bool, str]]
+# From a dataset's accuracies with shape (draws, pools, METHODS): which parts of the claim hold in each draw,
+# and the figures that say so of the first.
+Check = Callable[[Floats], tuple[Bools, str]]
 
 
 def compare(first: pd.Series, second: pd.Series) -> tuple[float, str]:
     """The p-value, by the normal approximation that comes nearest the paper's, and the finding."""
-    differences = (first - second).round(9)
-    if differences.isna().any():
+    differences = (first - second).to_numpy()
+    if np.isnan(differences).any():
         return np.nan, "not tested"
-    p = wilcoxon(first, second, method="normal").p
-    signed_ranks = np.sign(differences) * rankdata(differences.abs().replace(0, np.nan), nan_policy="omit")
-    return p, "no difference" if p >= ALPHA else "better" if np.nansum(signed_ranks) > 0 else "worse"
+    z = signed_rank_z(differences.round(9))
+    return float(two_sided(z)), str(_findings(z))
+
+
+def _findings(z: Floats) -> NDArray[np.str_]:
+    return np.where(two_sided(z) >= ALPHA, "no difference", np.where(z > 0, "better", "worse"))
 
 
 def method_tests(cells: pd.DataFrame) -> pd.DataFrame:
@@ -51,16 +59,18 @@ def pool_tests(dataset: str, cells: pd.DataFrame, paper: pd.DataFrame) -> pd.Dat
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("source").reset_index()
 
 
-def claims(dataset: str, cells: pd.DataFrame, paper: pd.DataFrame) -> pd.DataFrame:
-    """What the paper says of this dataset, each with a verdict."""
-    ours, rows = by_pool(cells), []
+def claims(dataset: str, cells: pd.DataFrame, paper: pd.DataFrame, drawn: Floats) -> pd.DataFrame:
+    """What the paper says of this dataset, each with a verdict. ``drawn`` is from ``other_seeds``."""
+    ours, theirs = (by_pool(table)[list(METHODS)].to_numpy()[None] for table in (cells, paper))
+    rows = []
     for claim, check in _checks(dataset):
-        verdict, evidence = "not tested", "a fit failed"
-        if ours.notna().all(axis=None):
-            holds, evidence = check(ours)
-            verdict = "reproduced" if holds else "not reproduced"
-        rows.append((claim, verdict, evidence, check(by_pool(paper))[0]))
-    return pd.DataFrame(rows, columns=["claim", "verdict", "evidence", "holds_in_published_cells"])
+        verdict, evidence = Verdict(), "a fit failed"
+        if not np.isnan(ours).any():
+            here, evidence = check(ours)
+            verdict = weigh(here[0], check(drawn)[0])
+        published_cells = {"holds_in_published_cells": bool(check(theirs)[0].all())}
+        rows.append({"claim": claim, **asdict(verdict), "evidence": evidence, **published_cells})
+    return pd.DataFrame(rows)
 
 
 def _pool_test(wide: pd.DataFrame, chosen: int) -> dict[str, object]:
@@ -91,26 +101,35 @@ def _checks(dataset: str) -> Iterator[tuple[str, Check]]:
         yield f"{subject} {verb} {relation} {rival}", _finding(methods, str(rival), str(finding))
 
 
-def _highest_mean(wide: pd.DataFrame) -> tuple[bool, str]:
-    ours, theirs = (wide[methods].mean().round(9) for methods in (PROPOSED, RIVALS))
-    evidence = f"{ours.idxmax()} {ours.max():.2f}, {theirs.idxmax()} {theirs.max():.2f}"
-    return bool(ours.max() > theirs.max()), evidence
+def _of(accuracy: Floats, methods: list[str]) -> Floats:
+    return accuracy[..., [METHODS.index(method) for method in methods]]
 
 
-def _most_pools(wide: pd.DataFrame) -> tuple[bool, str]:
-    ahead = int((wide[PROPOSED].max(axis=1) > wide[RIVALS].max(axis=1) + 1e-9).sum())
-    return ahead > len(wide) / 2, f"in {ahead} of {len(wide)} pools"
+def _highest_mean(accuracy: Floats) -> tuple[Bools, str]:
+    ours, theirs = (_of(accuracy, methods).mean(axis=1).round(9) for methods in (PROPOSED, RIVALS))
+    evidence = ", ".join(
+        f"{methods[means[0].argmax()]} {means[0].max():.2f}"
+        for methods, means in ((PROPOSED, ours), (RIVALS, theirs))
+    )
+    return (ours.max(axis=1) > theirs.max(axis=1))[:, None], evidence
 
 
-def _hybrid_is_second(wide: pd.DataFrame) -> tuple[bool, str]:
-    same = int(np.isclose(wide[["A2-CR", "A2-CA"]], wide[["A3-CR", "A3-CA"]], rtol=0).all(axis=1).sum())
-    return same == len(wide), f"in {same} of {len(wide)} pools"
+def _most_pools(accuracy: Floats) -> tuple[Bools, str]:
+    ahead = _of(accuracy, PROPOSED).max(axis=2) > _of(accuracy, RIVALS).max(axis=2) + 1e-9
+    return ahead.mean(axis=1, keepdims=True) > 0.5, f"in {ahead[0].sum()} of {len(ahead[0])} pools"
+
+
+def _hybrid_is_second(accuracy: Floats) -> tuple[Bools, str]:
+    second, hybrid = _of(accuracy, ["A2-CR", "A2-CA"]), _of(accuracy, ["A3-CR", "A3-CA"])
+    same = np.asarray(np.isclose(second, hybrid, rtol=0).all(axis=2))
+    return np.asarray(same.all(axis=1, keepdims=True)), f"in {same[0].sum()} of {len(same[0])} pools"
 
 
 def _finding(methods: list[str], rival: str, stated: str) -> Check:
-    def check(wide: pd.DataFrame) -> tuple[bool, str]:
-        found = pd.Series([compare(wide[method], wide[rival])[1] for method in methods])
-        counts = ", ".join(f"{finding}: {count}" for finding, count in found.value_counts().items())
-        return bool((found == stated).all()), counts
+    def check(accuracy: Floats) -> tuple[Bools, str]:
+        differences = (_of(accuracy, methods) - _of(accuracy, [rival])).round(9)
+        found = _findings(signed_rank_z(differences.swapaxes(1, 2)))
+        counts = pd.Series(found[0]).value_counts()
+        return found == stated, ", ".join(f"{finding}: {count}" for finding, count in counts.items())
 
     return check

@@ -5,6 +5,7 @@ import pandas as pd
 from bridge.learners.selection.grid import BEST_SINGLE, HINDSIGHT, VOTE
 from bridge.prose import counted, listing
 from bridge.report.page import number
+from bridge.report.ranks.verdicts import tally
 
 
 def against_single(gains: pd.DataFrame) -> list[str]:
@@ -36,9 +37,9 @@ def against_paper(means: pd.DataFrame, claims: pd.DataFrame) -> list[str]:
     differences = (means["accuracy"] - means["paper_accuracy"]).dropna()
     if differences.empty:
         return []
-    verdicts = claims["verdict"][claims["verdict"] != "not tested"]
     return [
         f"The {len(differences)} means lie {differences.abs().mean():.2f} points from the paper’s Table 4 on "
         f"average and {differences.abs().max():.2f} at most; {(differences < 0).sum()} are below it.",
-        f"Of the {len(verdicts)} claims tested, this run reproduces {(verdicts == 'reproduced').sum()}.",
+        f"Of the paper’s {len(claims)} claims, {claims['holds_here'].eq(True).sum()} hold in this run. "
+        f"Allowing for other seeds: {tally(claims['verdict'])}.",
     ]

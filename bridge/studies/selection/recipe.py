@@ -226,5 +226,5 @@ def _dataset_tables(outcomes: Replay) -> dict[str, pd.DataFrame]:
         "repeats": selection_tables.repeat_means(outcomes),
         "method_tests": tests.join(stated[["p", "finding"]].add_prefix("printed_"), on=["method", "against"]),
         "pool_tests": selection_claims.pool_tests(name, cells, paper),
-        "claims": selection_claims.claims(name, cells, paper),
+        "claims": selection_claims.claims(name, cells, paper, selection_tables.other_seeds(outcomes)),
     }

@@ -6,12 +6,14 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
+from bridge.analysis.ranks.verdicts import DRAWS
 from bridge.experiment.run import Run
 from bridge.learners.catalogue.selectors import METHODS
 from bridge.learners.selection.grid import BASELINES, BEST_SINGLE, HINDSIGHT
 from bridge.report.exports import write_latex
 from bridge.report.figures import INK, PALETTE, save_figure
 from bridge.report.page import number, write_page
+from bridge.report.ranks.verdicts import VERDICT_RULE, chance
 from bridge.studies.selection.findings import against_paper, against_single
 from bridge.studies.selection.settings import settings_of
 
@@ -31,6 +33,9 @@ def write_html(folder: Path, run: Run, tables: Tables, paper: pd.DataFrame) -> N
         baselines=BASELINES,
         answer=against_single(gains),
         agreement=against_paper(means, tables["claims"]),
+        chance=chance,
+        draws=DRAWS,
+        verdict_rule=VERDICT_RULE,
         figure=save_figure(folder, "gains", size, lambda figure: _draw_gains(figure, gains)),
         rows={name: table.to_dict("records") for name, table in tables.items()},
         means=means.set_index(["dataset", "method"]).to_dict("index"),

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from bridge.analysis.ranks.verdicts import DRAWS, urn_draws
 from bridge.arrays import Floats, Ints
 from bridge.learners.catalogue.selectors import METHODS
 from bridge.learners.selection.grid import BEST_SINGLE, HINDSIGHT, VOTE
@@ -22,6 +23,23 @@ def accuracy_cells(outcomes: Replay) -> pd.DataFrame:
         accuracy=100 * outcomes.hits.mean(axis=(0, 1)).ravel(),
         sd=100 * np.std(by_fold, axis=1, ddof=1).mean(axis=0).ravel(),
     )
+
+
+def other_seeds(outcomes: Replay) -> Floats:
+    """Draws of the accuracies at another seed, with shape (draws, pools, ``METHODS``).
+
+    Each pools ten folds from an urn that starts with the run's own, those of all repeats. A fold brings its
+    fits and its validation halves, and serves every pool and method alike.
+    """
+    folds = [
+        hits[fold_of_row == fold][..., : len(METHODS)]
+        for hits, fold_of_row in zip(outcomes.hits, outcomes.fold, strict=True)
+        for fold in range(FOLDS)
+    ]
+    correct, sizes = np.array([hits.sum(axis=0) for hits in folds]), np.array(list(map(len, folds)))
+    chosen = urn_draws(len(folds), FOLDS, DRAWS, np.random.default_rng(0))
+    drawn: Floats = 100 * correct[chosen].sum(axis=1) / sizes[chosen].sum(axis=1)[:, None, None]
+    return drawn
 
 
 def learner_accuracy(outcomes: Replay) -> pd.DataFrame:

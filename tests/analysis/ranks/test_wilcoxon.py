@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from bridge.analysis.ranks.wilcoxon import Wilcoxon, wilcoxon
+from bridge.analysis.ranks.wilcoxon import Wilcoxon, signed_rank_z, wilcoxon
 
 
 @given(st.integers(1, 80), st.integers(0, 1000))
@@ -27,12 +27,12 @@ def test_with_ties_it_counts_every_choice_of_signs(steps):
         np.mean(np.abs(sums) >= abs(np.sign(unequal) @ ranks))
     )
     normal = stats.wilcoxon(steps, method="approx").pvalue
-    assert wilcoxon(base + steps / 100, base, "normal").p == pytest.approx(normal)
+    assert 2 * stats.norm.sf(abs(signed_rank_z(steps))) == pytest.approx(normal)
 
 
-@pytest.mark.parametrize("method", ["auto", "normal"])
-def test_equal_values_show_no_difference(method):
-    assert wilcoxon([0.1 + 0.2, 0], [0.3, 0], method) == Wilcoxon(0, 1, 0, 2, 0)
+def test_equal_values_show_no_difference():
+    assert wilcoxon([0.1 + 0.2, 0], [0.3, 0]) == Wilcoxon(0, 1, 0, 2, 0)
+    assert signed_rank_z(np.zeros(3)) == 0
 
 
 def test_a_missing_value_is_the_greatest_loss():

@@ -22,6 +22,7 @@ from bridge.learners.encoding import table_of
 from bridge.studies.selection import claims as selection_claims
 from bridge.studies.selection import tables as selection_tables
 from bridge.studies.selection.design import DATASETS, base_learners, places, pools, published
+from bridge.studies.selection.outcomes import replay
 from bridge.studies.selection.recipe import write_report
 from bridge.studies.selection.regions import min_max_scaled, pack_regions, unpack_regions
 from bridge.studies.selection.splits import halved_splits
@@ -194,11 +195,26 @@ def test_method_tests_match_scipy_and_tell_better_from_worse():
     assert tests.loc[[("A3-CA", "OLA"), ("A1-CR", "OLA")], "finding"].tolist() == ["better", "worse"]
 
 
-def test_claims_follow_the_cells():
+def test_claims_follow_the_cells_and_the_other_seeds():
     cells = paper("wdbc")
-    assert set(selection_claims.claims("wdbc", cells, cells)["verdict"]) == {"reproduced"}
     strong_rivals = cells.assign(accuracy=cells["accuracy"] + 2 * cells["method"].isin(["OLA", "LCA"]))
-    assert set(selection_claims.claims("wdbc", strong_rivals, cells)["verdict"]) == {"not reproduced"}
+
+    def verdicts(here, *others):
+        drawn = np.repeat([selection_tables.by_pool(each)[list(METHODS)] for each in others], 200, axis=0)
+        return set(selection_claims.claims("wdbc", here, cells, drawn)["verdict"])
+
+    assert verdicts(cells, cells) == {"reproduced"}
+    assert verdicts(strong_rivals, strong_rivals) == {"not reproduced"}
+    assert verdicts(strong_rivals, cells, strong_rivals) == {"undecided"}
+    assert verdicts(cells, cells, strong_rivals) == {"undecided"}
+
+
+def test_other_seeds_lie_about_the_runs_accuracies_as_its_folds_do(wbc):
+    drawn = selection_tables.other_seeds(replay(wbc.run, "wbc")).reshape(-1, len(wbc.selection))
+    assert drawn.mean(axis=0) == pytest.approx(wbc.selection["accuracy"].to_numpy(), abs=0.1)
+    # The variance of a mean of ten from an urn of ten, by their sample SD.
+    expected = wbc.selection["sd"].to_numpy() * np.sqrt(0.9 / 10 * 20 / 11)
+    assert drawn.std(axis=0) == pytest.approx(expected, rel=0.1)
 
 
 def test_an_interval_is_scipys_and_copies_of_a_patient_do_not_narrow_it():
