@@ -1,6 +1,7 @@
 """An estimator written out: as Python to paste, and as a value of ``--port``."""
 
 import inspect
+import json
 import re
 import sys
 from collections.abc import Sequence
@@ -59,7 +60,7 @@ def as_option(estimator: Any) -> str:
         return ""
     # Options are read as literals, and no literal but an overflowing one is infinite.
     options = ", ".join(
-        f"{name}={'1e999' if value == inf else repr(value)}" for name, value in given.items() if plain
+        f"{name}={'1e999' if value == inf else _literal(value)}" for name, value in given.items() if plain
     )
     return f"py:{module}.{type(estimator).__name__}{f'({options})' if options else ''}" if plain else ""
 
@@ -79,7 +80,7 @@ class _Writer:
         if isinstance(value, float) and not np.isfinite(value):
             return f'float("{value}")'
         if isinstance(value, str | int | float | None):
-            return repr(value)
+            return _literal(value)
         if isinstance(value, list):
             return _enclosed("[", [self.write(each) for each in value], "]")
         if isinstance(value, tuple):
@@ -131,6 +132,11 @@ def _public_module(value: Any) -> str:
         ):
             return module
     raise NotWritable
+
+
+def _literal(value: Any) -> str:
+    """Text in double quotes, so that a shell's single ones can hold it."""
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
 
 
 def _enclosed(opening: str, items: list[str], closing: str) -> str:

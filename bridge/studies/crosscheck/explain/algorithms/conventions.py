@@ -4,7 +4,7 @@ They are only candidates: none is reported as a cause unless the cross-check nee
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import inf, log2
 from typing import Any
 
@@ -28,11 +28,15 @@ Setting = Callable[[Mapping[str, Any]], Any]
 
 @dataclass(frozen=True)
 class Conventions:
-    """What sets one original apart from its namesake. ``remainder`` is what no setting reaches."""
+    """What sets one original apart from its namesake.
+
+    ``remainder`` is what no setting reaches, and ``unlisted`` the defaults that the runtime does not report.
+    """
 
     namesake: type
     changes: Sequence[Change]
     remainder: str = ""
+    unlisted: Mapping[str, str] = field(default_factory=dict)
 
     def under(self, options: Mapping[str, Any]) -> list[Change]:
         """The changes for an original that runs with these options."""
@@ -107,12 +111,13 @@ CONVENTIONS: dict[str, Conventions] = {
             _SOLVER,
             _R_DUMMIES,
             Change(
-                "stopping rule",
-                f"{_SEPARABLE} R's glm stops after 25 steps of reweighted least squares.",
+                "penalty (C); stopping rule",
+                f"{_SEPARABLE} R's glm has no penalty, and stops after 25 Newton steps.",
                 classifier=IRLSLogisticRegression,
             ),
         ],
         _SEPARABLE,
+        {"link": "logit", "penalty": "none", "epsilon": "1e-08", "maxit": "25", "contrasts": "treatment"},
     ),
     "classif.multinom": Conventions(
         LogisticRegression,
@@ -133,7 +138,7 @@ CONVENTIONS: dict[str, Conventions] = {
             Change("scaling", "Weka's ridge applies to standardised columns.", both=(StandardScaler(),)),
         ],
         f"{_SEPARABLE} A ridge of 1e-8 is too small to settle that, and Weka stops short of its optimum. "
-        "Give the original a larger one, such as -R 1, or port its fitted coefficients.",
+        "Give the original a larger one, such as -R 1e-4, or port its fitted coefficients.",
     ),
     "classif.lda": Conventions(
         LinearDiscriminantAnalysis,
@@ -145,6 +150,7 @@ CONVENTIONS: dict[str, Conventions] = {
                 classifier=UnbiasedLDA,
             ),
         ],
+        unlisted={"prior": "the training proportions", "contrasts": "treatment"},
     ),
     "classif.qda": Conventions(QuadraticDiscriminantAnalysis, [_R_DUMMIES]),
     "classif.randomForest": Conventions(
@@ -170,6 +176,7 @@ CONVENTIONS: dict[str, Conventions] = {
         ],
         "R ends a branch if none of the columns drawn for a node varies there, and scikit-learn draws more. "
         "That matters where columns have few distinct values.",
+        {"mtry": "floor(sqrt(columns))", "sampsize": "all rows", "maxnodes": "no limit"},
     ),
     "classif.ranger": Conventions(
         RandomForestClassifier,

@@ -32,7 +32,11 @@ def options_of(spec: Spec) -> dict[str, Any]:
         assert isinstance(spec.options, Mapping)
         defaults = effective_options(spec) if spec.engine == "r" else {}
         found = {name: _r_value(text) for name, text in defaults.items()} | dict(spec.options)
-    return {name: value for name, value in found.items() if name not in WITHOUT_EFFECT}
+    return {
+        name: value
+        for name, value in found.items()
+        if name not in WITHOUT_EFFECT and str(value) != "deprecated"
+    }
 
 
 def options_table(title: str, options: Mapping[str, Any]) -> Table:

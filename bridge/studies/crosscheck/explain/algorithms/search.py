@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -28,6 +28,8 @@ from bridge.studies.crosscheck.explain.explanation import Explanation, Table
 
 Check = Callable[[Any, Sequence[Dataset]], pd.DataFrame]
 Changes = tuple[Change, ...]
+# A change that brings the worst row closer by less than this is not worth asking for.
+NEGLIGIBLE = 0.001
 _NOT_CHECKED = ("not applicable", "too few rows")
 
 
@@ -66,19 +68,21 @@ def explain_algorithms(
     under: ProtocolName = "sound" if protocol == "sound" else "paper"
     spec = original.spec(under)
     options, port_options = options_of(spec), options_of(port.spec(under))
+    conventions = CONVENTIONS.get(spec.implementation)
+    unlisted = conventions.unlisted if conventions else {}
     tables = [
-        options_table(f"Options of the original, {original.id}", options),
+        options_table(f"Options of the original, {original.id}", {**unlisted, **options}),
         options_table(f"Options of the port, {port.id}", port_options),
     ]
-    before = table[~table["status"].isin(_NOT_CHECKED)].set_index("dataset")["verdict"].to_dict()
+    rows = table[~table["status"].isin(_NOT_CHECKED)].to_dict("records")
+    before = {row["dataset"]: _Outcome(row["verdict"], row["largest_gap"]) for row in rows}
     if port.engine != "python":
         return replace(_differing_options(original, port, options, port_options), tables=tables)
     checked = [dataset for dataset in datasets if dataset.name in before]
-    if all(verdict in passing for verdict in before.values()):
+    if all(each.verdict in passing for each in before.values()):
         return Explanation("", False, ["The port passes on every dataset that could be checked."], tables)
     estimator = build_estimator(port.spec(under))
     trials = _Trials(estimator, checked, check, before, passing)
-    conventions = CONVENTIONS.get(spec.implementation)
     widths = {dataset.inputs.shape[1] for dataset in checked}
     options |= {"inputs": widths.pop()} if len(widths) == 1 else {}
     has_text = protocol not in ("paper", "sound") and any(any(levels_of(each.inputs)) for each in checked)
@@ -94,8 +98,17 @@ def explain_algorithms(
     best = next((each for each in attempts if trials.passes(each, checked)), None)
     if best is None:
         best = max([(), *attempts], key=lambda each: len(trials.passed(each)))
-    found = _written(trials, trials.fewest(best, trials.passed(best)), remainder)
+    best = trials.fewest(best, trials.passed(best))
+    found = _written(trials, best, remainder)
+    stock = [each for each in attempts if not any(change.classifier for change in each)]
+    if stock and any(each.classifier not in (None, conventions and conventions.namesake) for each in best):
+        found = _with_stock_settings(found, trials, stock[-1])
     return replace(found, tables=[*found.tables, *tables])
+
+
+class _Outcome(NamedTuple):
+    verdict: Any
+    largest_difference: float
 
 
 class _Trials:
@@ -106,28 +119,34 @@ class _Trials:
         port: Any,
         datasets: Sequence[Dataset],
         check: Check,
-        before: Mapping[Any, str],
+        before: Mapping[str, _Outcome],
         passing: Collection[str],
     ) -> None:
         self.port, self.datasets, self._check, self._passing = port, datasets, check, passing
-        self._verdicts: dict[tuple[Changes, str], Any] = {((), name): each for name, each in before.items()}
-        self._last_failure = {name: int(verdict not in passing) for name, verdict in before.items()}
+        self._outcomes: dict[tuple[Changes, str], _Outcome] = {
+            ((), name): each for name, each in before.items()
+        }
+        self._last_failure = {name: int(each.verdict not in passing) for name, each in before.items()}
 
-    def verdict(self, changes: Changes, dataset: Dataset) -> Any:
-        if (changes, dataset.name) not in self._verdicts:
+    def outcome(self, changes: Changes, dataset: Dataset) -> _Outcome:
+        if (changes, dataset.name) not in self._outcomes:
             estimator = changed(self.port, changes)
             try:
-                verdict = self._check(as_option(estimator) or estimator, [dataset])["verdict"].iloc[0]
+                row = self._check(as_option(estimator) or estimator, [dataset]).iloc[0]
+                found = _Outcome(row["verdict"], row["largest_gap"])
             except InputError:
-                verdict = "error"
-            self._verdicts[changes, dataset.name] = verdict
-        return self._verdicts[changes, dataset.name]
+                found = _Outcome("error", float("nan"))
+            self._outcomes[changes, dataset.name] = found
+        return self._outcomes[changes, dataset.name]
+
+    def verdict(self, changes: Changes, dataset: Dataset) -> Any:
+        return self.outcome(changes, dataset).verdict
 
     def passes(self, changes: Changes, datasets: Sequence[Dataset]) -> bool:
         """It starts with the dataset that failed last, and stops at a failure."""
         for dataset in sorted(datasets, key=lambda each: -self._last_failure[each.name]):
             if self.verdict(changes, dataset) not in self._passing:
-                self._last_failure[dataset.name] = len(self._verdicts)
+                self._last_failure[dataset.name] = len(self._outcomes)
                 return False
         return True
 
@@ -135,10 +154,14 @@ class _Trials:
         return [dataset for dataset in self.datasets if self.verdict(changes, dataset) in self._passing]
 
     def fewest(self, changes: Changes, datasets: Sequence[Dataset]) -> Changes:
-        """Leave out each change in turn, the last first, if the rest still pass."""
+        """Leave out each change in turn, the last first, if the rest still pass and stay about as close."""
+
+        def largest(some: Changes) -> float:
+            return max((self.outcome(some, each).largest_difference for each in datasets), default=0)
+
         for change in reversed(changes):
             fewer = tuple(each for each in changes if each is not change)
-            if self.passes(fewer, datasets):
+            if self.passes(fewer, datasets) and largest(fewer) <= 2 * largest(changes) + NEGLIGIBLE:
                 changes = fewer
         return changes
 
@@ -243,7 +266,7 @@ def _written(trials: _Trials, changes: Changes, remainder: str) -> Explanation:
     sentences = [change.why for change in changes]
     sentences.append(
         f"With the change below, the cross-check was run again and gave {verdict} on {where}."
-        + (" It fails without any one part of it." if len(changes) > 1 else "")
+        + (" Without any one part, it fails or lies over twice as far." if len(changes) > 1 else "")
     )
     sentences += [limit] if failed else []
     estimator = changed(trials.port, changes)
@@ -254,11 +277,31 @@ def _written(trials: _Trials, changes: Changes, remainder: str) -> Explanation:
     except NotWritable:
         code = as_patch(trials.port, changes)
     rows = [[each.name, trials.verdict((), each), trials.verdict(changes, each)] for each in trials.datasets]
-    causes = [
+    verdicts = Table("Verdicts", ["dataset", "as given", "with the change"], rows)
+    return Explanation(_causes(changes), not failed, sentences, [verdicts], code, option)
+
+
+def _with_stock_settings(found: Explanation, trials: _Trials, changes: Changes) -> Explanation:
+    """Add how far the port gets with no other class."""
+    passed = trials.passed(changes)
+    if len(passed) <= len(trials.passed(())):
+        return found
+    changes = trials.fewest(changes, passed)
+    option = as_option(changed(trials.port, changes))
+    others = [dataset.name for dataset in trials.datasets if dataset not in passed]
+    sentence = f"Setting that right passes on all datasets but {listing(others)}"
+    sentences = [*(change.why for change in changes), f"{sentence}: {option}" if option else f"{sentence}."]
+    causes = dict.fromkeys(f"{_causes(changes)}; {found.cause}".split("; "))
+    return replace(
+        found, cause="; ".join(causes), sentences=list(dict.fromkeys([*sentences, *found.sentences]))
+    )
+
+
+def _causes(changes: Changes) -> str:
+    """Each with the parameters that it sets."""
+    return "; ".join(
         f"{each.cause} ({', '.join(each.settings)})"
         if each.settings and not each.classifier and each.cause not in each.settings
         else each.cause
         for each in changes
-    ]
-    verdicts = Table("Verdicts", ["dataset", "as given", "with the change"], rows)
-    return Explanation("; ".join(causes), not failed, sentences, [verdicts], code, option)
+    )
