@@ -140,8 +140,9 @@ def _search(sides: Sides, columns: Sequence[str], form: terms.Sum | None) -> lis
         if last := sides.first_that_works(chain(outputs.output_repairs(sides), rounding)):
             return [*found, last]
         helpful = _helpful_input_repairs(sides, columns)
-        if last := sides.first_that_works(repair for repair, left in helpful if not left):
-            return [*found, last]
+        complete = [repair for repair, left in helpful if not left]
+        if last := sides.first_that_works(iter(complete)):
+            return [*found, _with_alternatives(last, complete[complete.index(last) :])]
         if not helpful:
             break
         found.append(helpful[0][0])
@@ -150,6 +151,14 @@ def _search(sides: Sides, columns: Sequence[str], form: terms.Sum | None) -> lis
         return [*found, last]
     last = unrepaired.first_that_works(terms.difference_repairs(unrepaired, columns))
     return [last] if last else []
+
+
+def _with_alternatives(chosen: Repair, others: Sequence[Repair]) -> Repair:
+    """A tree answers alike under many changes, and then the table cannot tell which one was made."""
+    causes = [cause for cause in dict.fromkeys(each.cause for each in others) if cause != chosen.cause]
+    if not causes:
+        return chosen
+    return replace(chosen, sentence=f"{chosen.sentence} These would look the same: {'; '.join(causes[:4])}.")
 
 
 def _helpful_input_repairs(sides: Sides, columns: Sequence[str]) -> list[tuple[Repair, int]]:

@@ -23,6 +23,7 @@ from bridge.studies.crosscheck.explain.fitted.sides import (
     numbers,
     rounded,
     with_column,
+    with_columns,
 )
 
 # A numeric column with no more values than this may hold the codes of levels.
@@ -70,9 +71,9 @@ def input_repairs(sides: Sides, role: Role, columns: Sequence[str]) -> Iterator[
         yield from changes.boundaries(column)
     for column in columns:
         yield from changes.recodings(column)
-    yield from changes.exchanges(columns)
     for column in numeric:
         yield from changes.functions(column, implied[column])
+    yield from changes.exchanges(columns)
     for column in numeric:
         yield from changes.moved_thresholds(column)
 
@@ -154,7 +155,7 @@ class _Changes:
             kind = "swapped levels"
         yield self._repair(
             f"{column} ({kind})",
-            f"in {column!r}, {listing([f'{old} is read as {new}' for old, new in named.items()])}",
+            f"{column!r} has {listing([f'{old} read as {new}' for old, new in named.items()])}",
             partial(_replaced, column=column, moves=moves),
             " Look at the order of the levels, their spelling and the reference level.",
         )
@@ -318,7 +319,7 @@ def _replaced(table: pd.DataFrame, column: str, moves: Mapping[Any, Any]) -> pd.
 
 
 def _moved(table: pd.DataFrame, sources: Mapping[str, str]) -> pd.DataFrame:
-    return table.assign(**{column: table[source] for column, source in sources.items()})
+    return with_columns(table, {column: table[source] for column, source in sources.items()})
 
 
 def _filled(values: Floats, low: float, high: float, fill: float) -> Floats:

@@ -44,12 +44,12 @@ def class_order(sides: Sides) -> Iterator[Repair]:
     centred = [each - each.mean(axis=0) if np.ptp(port, axis=0).any() else each for each in (original, port)]
     order = linear_sum_assignment(cdist(centred[0].T, centred[1].T, "sqeuclidean"))[1]
     moved = [
-        f"for {sides.classes[given]!r} is the original's for {sides.classes[meant]!r}"
+        f"its {sides.classes[given]!r} is the original's {sides.classes[meant]!r}"
         for meant, given in enumerate(order.tolist())
         if meant != given
     ]
     if moved:
-        sentence = f"The classes are swapped: what the port gives {listing(moved)}."
+        sentence = f"The port has its classes swapped: {listing(moved)}."
         yield Repair("swapped classes", sentence, "port", outputs=lambda scores, _: scores[:, order])
 
 

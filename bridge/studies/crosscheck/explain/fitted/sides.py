@@ -16,7 +16,7 @@ Role = Literal["original", "port"]
 ROLES: tuple[Role, Role] = ("original", "port")
 OTHER: dict[Role, Role] = {"original": "port", "port": "original"}
 SAMPLE_ROWS = 600
-BATCH_ROWS = 50_000
+BATCH_CELLS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Side:
         shape = (len(tables), len(tables[0]) if tables else 0, self.scores.shape[1])
         if not tables:
             return np.empty(shape)
-        if len(tables) == 1 or shape[0] * shape[1] <= BATCH_ROWS:
+        if len(tables) == 1 or len(tables) * tables[0].size <= BATCH_CELLS:
             try:
                 return self.predict(pd.concat(tables, ignore_index=True)).reshape(shape)
             except FitTimeout:
@@ -174,8 +174,13 @@ def from_logits(values: Floats) -> Floats:
 
 
 def with_column(table: pd.DataFrame, column: str, values: Any) -> pd.DataFrame:
+    return with_columns(table, {column: values})
+
+
+def with_columns(table: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
     changed = table.copy(deep=False)
-    changed[column] = values
+    for column, values in columns.items():
+        changed[column] = values
     return changed
 
 
