@@ -17,10 +17,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import psutil
-import pyarrow.csv
 
 import bridge
-from bridge.data.cohort import DataOptions, load_cohort
 from bridge.data.dataset import Dataset
 from bridge.experiment.plan import Task
 from bridge.experiment.runner import run_experiment
@@ -88,12 +86,6 @@ def main(scratch: Path) -> None:
         scratch / "scores.csv", index_label="dataset"
     )
     print(f"stats, 200 x 200: {best_of(2, command('stats', str(scratch / 'scores.csv'))):.1f} s")
-
-    inputs, outcome = table(1_000_000, 20)
-    pyarrow.csv.write_csv(pyarrow.table(inputs.assign(outcome=outcome)), scratch / "large.csv")
-    checked = best_of(2, partial(load_cohort, scratch / "large.csv", DataOptions(target="outcome")))
-    plain = best_of(2, partial(pd.read_csv, scratch / "large.csv"))
-    print(f"reading and checking 1,000,000 x 20: {checked:.1f} s (pandas.read_csv alone: {plain:.1f} s)")
 
     for name in TRIVIAL:
         many_fits(name, 500, 0, scratch / "fits")

@@ -47,12 +47,14 @@ class Scale:
         if not len(sizes := np.abs(sample[sample != 0])):
             return None
         distinct = np.unique(sample)
+        around_zero = np.searchsorted(ordered, 0) - 1, np.searchsorted(ordered, 0, "right")
+        nearest = ordered.take(around_zero, mode="clip")
         # A few steps, such as counts of 1 and 2, say little about how large a value can be.
         least_sd = 0.35 if len(distinct) <= 10 else 0.01
         return cls(
             low=0.0 - _round_up(-ordered[0]),
             high=_round_up(ordered[-1]),
-            smallest=-_round_up(-np.abs(ordered[ordered != 0]).min()),
+            smallest=-_round_up(-np.abs(nearest[nearest != 0]).min()),
             median=float(f"{np.median(sizes):.2g}"),
             log_sd=round(max(float(np.log(sizes).std()), least_sd), 3),
             binary=distinct.tolist() in ([0, 1], [1, 2]),

@@ -18,7 +18,9 @@ _TRIED_ROWS = 400
 def exact_duplicates(profile: Profile) -> tuple[Ints, Ints]:
     """Rows that equal an earlier one, and those earlier rows, unless chance can explain them."""
     codes = profile.hashes
-    repeated = np.flatnonzero(pd.Series(codes).duplicated(keep=False))
+    repeated = np.flatnonzero(
+        [] if np.diff(np.sort(codes)).all() else pd.Series(codes).duplicated(keep=False)
+    )
     copies, originals = linked(repeated, codes[repeated])
     if not len(copies):
         return copies, originals

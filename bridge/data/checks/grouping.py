@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bridge.arrays import Ints
+from bridge.arrays import Floats, Ints
 from bridge.data.checks.duplicates import exact_duplicates, linked, near_duplicates
 from bridge.data.checks.kinds import Kind, WholeNumbers, evenly_spread
 from bridge.data.checks.names import Hint
@@ -37,17 +37,13 @@ def patient_column(
     columns: Mapping[str, Column], kinds: Mapping[str, Kind], profile: Profile, findings: Findings
 ) -> str | None:
     """The column among ``kinds`` that ties patients' rows together, if there is one."""
-    repeating = {
-        name: codes for name, kind in kinds.items() if (codes := _repeating(columns[name], kind)) is not None
-    }
+    visits = {name: _rows_per_value(columns[name], kind) for name, kind in kinds.items()}
+    repeating = [name for name in kinds if visits[name] > 1]
     patients = [name for name, kind in kinds.items() if kind is Kind.PATIENT_ID]
     findings.questions += [question for name in patients if (question := _filled_once(columns[name]))]
     # A unique "id" or "record" may count visits. A unique "patient" says that no patient returns.
     told_apart = any(Hint.PERSON.in_name(name) for name in patients)
-    visits = {name: np.count_nonzero(codes >= 0) / (codes.max() + 1) for name, codes in repeating.items()}
-    evidence = {
-        name: likeness(name, np.where(codes < 0, np.nan, codes), profile) for name, codes in repeating.items()
-    }
+    evidence = {name: likeness(name, _codes(columns[name]), profile) for name in repeating}
     named = [name for name in repeating if name in patients]
     few = [name for name in repeating if visits[name] <= MOST_VISITS]
     alike = [name for name in repeating if evidence[name].ratio < ALIKE]
@@ -69,7 +65,7 @@ def patient_column(
 
 def grouped_by(column: Column, findings: Findings, consequence: str) -> Grouping:
     """The groups of a column. ``consequence`` ends the note on them."""
-    codes = _codes(column)
+    codes = pd.factorize(_codes(column))[0]
     if question := _filled_once(column):
         findings.questions.append(question)
     blank = codes < 0
@@ -118,16 +114,15 @@ def with_duplicates(grouping: Grouping, profile: Profile, findings: Findings, jo
 
 def _same_patient(profile: Profile) -> tuple[Ints, Ints]:
     """Pairs that share an input which ties rows together, such as an age in days, or else are very close."""
-    rows_ranked = min(len(profile.order), RANKED_ROWS)
-    evidence = {
-        name: likeness(name, profile.columns[name], profile)
-        for name, known in profile.sorted_samples.items()
-        if name not in profile.nominal and len(known) > 0.8 * rows_ranked
-    }
-    # Where hardly any value repeats, those that do are a few duplicate rows.
-    ratios = {
-        name: found.ratio for name, found in evidence.items() if 1.25 < found.rows_per_value < MOST_VISITS
-    }
+    ratios, sampled = {}, min(1, RANKED_ROWS / len(profile.order))
+    for name, known in profile.sorted_samples.items():
+        repeats = len(known) / (np.count_nonzero(np.diff(known)) + 1) - 1
+        # Repeats show in a sample in proportion to its size.
+        visits = 1 + repeats * (2 / sampled - 1)
+        # Where hardly any value repeats, those that do are a few duplicate rows.
+        complete = len(known) > 0.8 * sampled * len(profile.order)
+        if complete and name not in profile.nominal and 1.25 < visits < MOST_VISITS:
+            ratios[name] = likeness(name, profile.columns[name], profile).ratio
     if not (alike := [name for name in ratios if ratios[name] < ALIKE]):
         return near_duplicates(profile)
     codes = pd.factorize(profile.columns[min(alike, key=lambda name: (ratios[name], name))])[0]
@@ -136,35 +131,30 @@ def _same_patient(profile: Profile) -> tuple[Ints, Ints]:
     return linked(rows, codes[rows])
 
 
-def _codes(column: Column) -> Ints:
-    """Each row's position among the sorted values, or -1. Case makes no difference."""
-    values = column.plain
+def _codes(column: Column) -> Floats:
+    """A number for each row in the order of the values, or NaN. Case makes no difference."""
     # Beyond this, a float no longer tells whole numbers apart.
-    if values is not None and not (np.abs(values) > 2**53).any():
-        return pd.factorize(values, sort=True)[0]
-    codes: Ints = column.by_row(pd.factorize(column.distinct.str.lower(), sort=True)[0], -1)
+    if (
+        column.plain is not None
+        and np.abs(column.ordered[:: max(1, len(column.ordered) - 1)]).max(initial=0) < 2**53
+    ):
+        return column.plain
+    codes: Floats = column.by_row(pd.factorize(column.distinct.str.lower(), sort=True)[0], np.nan)
     return codes
 
 
-def _repeating(column: Column, kind: Kind) -> Ints | None:
-    """The codes of a column that repeats and could be an ID."""
+def _rows_per_value(column: Column, kind: Kind) -> float:
+    """The mean for a column that could be an ID, and 0 for any other."""
     if kind in (Kind.DATE, Kind.EMPTY, Kind.BOOKKEEPING):
-        return None
+        return 0
     whole = WholeNumbers.of(column)
     if kind is Kind.NUMBERS and not (whole and _like_labels(whole)):
-        return None
-    if whole and whole.counts.max() == 1:
-        return None
-    if kind is Kind.CATEGORIES and len(column.distinct) < LEAST_VALUES:
-        return None
-    if (
-        column.plain is None
-        and column.counts.max() == 1
-        and not column.distinct.str.lower().duplicated().any()
-    ):
-        return None
-    codes = _codes(column)
-    return codes if codes.max() + 1 < np.count_nonzero(codes >= 0) else None
+        return 0
+    if whole and whole.distinct[-1] < 2**53:
+        values, rows = len(whole.distinct), whole.counts.sum()
+    else:
+        values, rows = column.distinct.str.lower().nunique(), column.counts.sum()
+    return 0 if kind is Kind.CATEGORIES and values < LEAST_VALUES else float(rows / values)
 
 
 def _like_labels(whole: WholeNumbers) -> bool:
@@ -179,7 +169,7 @@ def _like_labels(whole: WholeNumbers) -> bool:
 
 def _filled_once(column: Column) -> str | None:
     """Spreadsheets often name a patient once, and leave the cell empty for the visits below."""
-    blank = np.isnan(column.plain) if column.plain is not None else column.codes < 0
+    blank = column.codes < 0 if column.plain is None else np.isnan(column.plain)
     if blank.mean() <= 0.1 or column.counts.max(initial=0) != 1:
         return None
     return (

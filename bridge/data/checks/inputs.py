@@ -20,10 +20,7 @@ def check_inputs(
     inputs: Mapping[str, Input], profile: Profile, keep: Collection[str], findings: Findings
 ) -> None:
     """Add the notes and the questions on the inputs that will be used."""
-    in_order = profile.outcome[profile.order]
-    rows = np.concatenate(
-        [profile.order[in_order == code][:ROWS_PER_CLASS] for code in range(in_order.max() + 1)]
-    )
+    rows = np.concatenate([members[:ROWS_PER_CLASS] for members in profile.classes])
     outcome = profile.outcome[rows]
     scores: dict[str, float] = {}
     for read in inputs.values():

@@ -75,10 +75,16 @@ class WholeNumbers:
 
     @classmethod
     def of(cls, column: Column) -> "WholeNumbers | None":
-        if (values := column.plain) is None or (values[:200] % 1 > 0).any():
+        ordered = column.ordered
+        if not len(ordered) or (ordered[:: len(ordered) // 200 + 1] % 1).any():
             return None
-        distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-        return cls(distinct, counts) if len(distinct) and (distinct == distinct.round()).all() else None
+        starts = np.append(0, np.flatnonzero(ordered[1:] != ordered[:-1]) + 1)
+        distinct = ordered[starts]
+        return (
+            cls(distinct, np.diff(starts, append=len(ordered)))
+            if (distinct == distinct.round()).all()
+            else None
+        )
 
     @property
     def handed_out(self) -> bool:
@@ -113,7 +119,7 @@ def evenly_spread(ordered: Floats) -> bool:
 def kind_of(column: Column) -> Kind:
     """What the column holds. An ID that only its rows' likeness shows is found later, in ``repeats``."""
     values = column.plain
-    if np.isnan(values).all() if values is not None else not len(column.distinct):
+    if not len(column.distinct if values is None else column.ordered):
         return Kind.EMPTY
     if column.name in column.table.unnamed:
         first = column.name == next(iter(column.table.columns))
@@ -125,7 +131,7 @@ def kind_of(column: Column) -> Kind:
         return Kind.DATE
     if (values is None or whole) and (named := _named_id(column, whole)):
         return named
-    if values is not None and _holds_serial_days(values):
+    if values is not None and _holds_serial_days(column.ordered):
         return Kind.DATE
     if whole and _holds_ids(column, whole):
         return Kind.ID
@@ -161,13 +167,13 @@ def _holds_dates(column: Column, whole: WholeNumbers | None) -> bool:
         months, days = np.divmod(whole.distinct % 10000, 100)
         if ((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)).all():
             return True
-    return Hint.DATE.in_name(column.name) and bool(np.nanmedian(column.plain) > 5000)
+    return Hint.DATE.in_name(column.name) and bool(column.ordered[len(column.ordered) // 2] > 5000)
 
 
-def _holds_serial_days(values: Floats) -> bool:
-    if not _SERIAL_DAYS[0] <= np.nanmin(values) <= np.nanmax(values) <= _SERIAL_DAYS[1]:
+def _holds_serial_days(ordered: Floats) -> bool:
+    if not _SERIAL_DAYS[0] <= ordered[0] <= ordered[-1] <= _SERIAL_DAYS[1]:
         return False
-    distinct = np.unique(values[~np.isnan(values)])
+    distinct = np.unique(ordered)
     return bool(len(distinct) >= 10 and (distinct % 10 > 0).mean() > 0.6)
 
 

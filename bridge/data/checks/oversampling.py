@@ -17,7 +17,7 @@ _LEAST_ROWS = 20
 
 def oversampling(profile: Profile, classes: tuple[str, ...], tested: Bools) -> str | None:
     """The question about an oversampled class. Only ``tested`` rows count, as a training set may be one."""
-    members = [profile.order[profile.outcome[profile.order] == code] for code in range(len(classes))]
+    members = profile.classes
     sized = [code for code, rows in enumerate(members) if tested[rows].sum() >= _LEAST_ROWS]
     if len(sized) < 2:
         return None

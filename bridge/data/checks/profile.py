@@ -1,6 +1,6 @@
 """A table as the checks see it: every possible input, and the rows in an order of their own."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -50,27 +50,33 @@ class Profile:
         nominal = frozenset(str(name) for name, dtype in inputs.dtypes.items() if dtype == "category")
         return cls({str(name): numbers_of(column) for name, column in inputs.items()}, nominal, outcome)
 
-    def without(self, name: str) -> "Profile":
-        if name not in self.columns:
-            return self
-        return Profile(
-            {key: values for key, values in self.columns.items() if key != name}, self.nominal, self.outcome
-        )
+    def among(self, names: Collection[str]) -> "Profile":
+        """The profile of these columns alone."""
+        columns = {name: values for name, values in self.columns.items() if name in names}
+        return self if len(columns) == len(self.columns) else Profile(columns, self.nominal, self.outcome)
 
     @cached_property
     def hashes(self) -> np.ndarray:
         """A number for each row, which only rows with equal values share."""
         total = np.zeros(len(self.outcome), dtype=np.uint64)
         for values in self.columns.values():
-            total = total * np.uint64(1_000_003) + pd.util.hash_array(
-                np.where(np.isnan(values), np.inf, values)
-            )
-        return total
+            # Shifts and a large odd factor mix the bits. fmin gives every NaN the same bits.
+            total ^= np.fmin(values, np.inf).view(np.uint64)
+            total ^= total >> np.uint64(31)
+            total *= np.uint64(0x94D049BB133111EB)
+        hashes: np.ndarray = pd.util.hash_array(total)
+        return hashes
 
     @cached_property
     def order(self) -> Ints:
         """The rows as if shuffled, in the same way however the file is sorted. Samples are taken from it."""
         return np.argsort(self.hashes + self.outcome.astype(np.uint64))
+
+    @cached_property
+    def classes(self) -> list[Ints]:
+        """The rows of each class, in that order."""
+        in_order = self.outcome[self.order]
+        return [self.order[in_order == code] for code in range(in_order.max() + 1)]
 
     @cached_property
     def sorted_samples(self) -> dict[str, Floats]:

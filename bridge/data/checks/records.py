@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from bridge.arrays import Bools, Ints
 from bridge.data.checks.kinds import Kind, kind_of
-from bridge.data.columns.column import Column
+from bridge.data.columns.column import Column, parse_in_parallel
 from bridge.data.findings import Findings, option
 from bridge.prose import listed
 
@@ -25,6 +25,7 @@ def join_records(
     scored = np.bincount(rows, minlength=len(table)) > 0
     if scored.all():
         return joined, None
+    parse_in_parallel(list(columns.values()))
     filled = {name: _filled(column) for name, column in columns.items() if name not in unused}
     elsewhere = [
         name

@@ -4,6 +4,7 @@ It does if rows with the same value are far more alike than rows with neighbouri
 measurement, such as age, the two are about equally alike.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +15,7 @@ from bridge.data.checks.profile import RANKED_ROWS, Profile
 # The ratio of median squared distances is 0 to 0.31 for patient IDs, and above 0.4 for inputs.
 ALIKE = 0.35
 LEAST_VALUES = 15
-_PAIRS = 1000
+_PAIRS = 600
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,10 @@ class Likeness:
         Their median squared distance over that of rows with neighbouring values.
     constant
         The number of columns, such as sex, that never differ among them although neighbours do.
-    rows_per_value
-        The mean among the rows that were compared.
     """
 
     ratio: float = 1.0
     constant: int = 0
-    rows_per_value: float = 1.0
 
 
 def likeness(name: str, codes: Floats, profile: Profile) -> Likeness:
@@ -52,12 +50,10 @@ def likeness(name: str, codes: Floats, profile: Profile) -> Likeness:
     chosen = rows[starts[value] + first]
     same = rows[starts[value] + (first + generator.integers(1, sizes[value])) % sizes[value]]
     neighbours = rows[starts[beside] + generator.integers(sizes[beside])]
-    within, between, strangers = (
-        _squared_differences(name, chosen, others, profile)
-        for others in (same, neighbours, generator.choice(rows, _PAIRS))
-    )
+    pairs = (same, neighbours, generator.choice(rows, _PAIRS))
+    within, between, strangers = _squared_differences(name, chosen, pairs, profile)
 
-    differing = [np.mean(pairs > 0, axis=0) for pairs in (within, between)]
+    differing = [np.mean(each > 0, axis=0) for each in (within, between)]
     # A description says the same as its code, and the reverse, and so nothing of their rows.
     nominal = np.array([key in profile.nominal for key in profile.sorted_samples if key != name] + [False])
     synonyms = (differing[0] == 0) & (differing[1] > 0.97)
@@ -66,32 +62,36 @@ def likeness(name: str, codes: Floats, profile: Profile) -> Likeness:
     chance = (1 - differing[1]) ** min(np.count_nonzero(sizes > 1), _PAIRS)
     constant = useful & unrelated & (differing[0] <= 0.03 * differing[1]) & (chance < 1e-6)
 
-    near, far = (_mean_known(pairs[:, useful]) for pairs in (within, between))
+    near, far = (_mean_known(each[:, useful]) for each in (within, between))
     # With few, coarse columns a median can be 0 by chance, so the means must agree.
     if not np.median(far) or near.mean() > 0.6 * far.mean():
         return Likeness(constant=int(constant.sum()))
-    return Likeness(float(np.median(near) / np.median(far)), int(constant.sum()), float(sizes.mean()))
+    return Likeness(float(np.median(near) / np.median(far)), int(constant.sum()))
 
 
 def _sample(codes: Floats, profile: Profile) -> Ints:
     """Rows in the order of their codes. Of a long table, those in a band of neighbouring values."""
     rows = profile.order[:RANKED_ROWS]
     rows = rows[~np.isnan(codes[rows])]
-    if len(profile.order) > RANKED_ROWS and len(distinct := np.unique(codes[rows])):
+    if len(profile.order) > RANKED_ROWS and len(distinct := np.unique(codes[rows])) > 1000:
         band = distinct[len(distinct) // 3 :][: max(200, len(distinct) * RANKED_ROWS // len(profile.order))]
-        rows = np.flatnonzero((codes >= band[0]) & (codes <= band[-1])) if len(distinct) > 300 else rows
+        rows = np.flatnonzero((codes >= band[0]) & (codes <= band[-1]))
         rows = rows[np.argsort(profile.hashes[rows])]
     return rows[np.argsort(codes[rows], kind="stable")]
 
 
-def _squared_differences(name: str, rows: Ints, others: Ints, profile: Profile) -> Floats:
-    """Shape (pairs, columns): on ranks, for the other inputs and then the outcome."""
-    ranks = profile.ranks(rows)
-    differences = np.abs(ranks.middle - profile.ranks(others).middle)
-    # Two categories are as far apart as the halves of a yes/no column.
-    differences[:, ranks.nominal] = np.sign(differences[:, ranks.nominal]) / 2
-    differences = differences[:, np.array([key != name for key in profile.sorted_samples], dtype=bool)]
-    return np.column_stack([differences**2, (profile.outcome[rows] != profile.outcome[others]) / 4])
+def _squared_differences(
+    name: str, rows: Ints, partners: Iterable[Ints], profile: Profile
+) -> Iterator[Floats]:
+    """For each set of partners, shape (pairs, columns): on ranks, the other inputs and then the outcome."""
+    ranks, others = profile.ranks(rows), np.array([key != name for key in profile.sorted_samples], dtype=bool)
+    for partner in partners:
+        differences = np.abs(ranks.middle - profile.ranks(partner).middle)
+        # Two categories are as far apart as the halves of a yes/no column.
+        differences[:, ranks.nominal] = np.sign(differences[:, ranks.nominal]) / 2
+        yield np.column_stack(
+            [differences[:, others] ** 2, (profile.outcome[rows] != profile.outcome[partner]) / 4]
+        )
 
 
 def _mean_known(pairs: Floats) -> Floats:

@@ -42,13 +42,17 @@ class Column:
     places: Ints
     missing: tuple[str, ...] = ()
     levels: Collection[str] | None = None
-    _parsed: list[Floats | None] = field(default_factory=list, init=False, repr=False)
+    # No cached_property: before Python 3.12 it holds one lock for all columns, and threads parse them.
+    _parsed: list[tuple[Floats | None, Floats]] = field(default_factory=list, init=False, repr=False)
 
     def take(self, rows: Ints) -> "Column":
         """The column at these rows, which are in order."""
         if len(rows) == len(self.places):
             return self
-        return replace(self, raw=self.raw.take(rows), places=self.places[rows])
+        taken = replace(self, raw=self.raw.take(rows), places=self.places[rows])
+        if self._parsed and (values := self.plain) is not None:
+            taken._parsed.append((values[rows], known_in_order(values[rows])))
+        return taken
 
     @cached_property
     def sample(self) -> "Column":
@@ -72,9 +76,17 @@ class Column:
     @property
     def plain(self) -> Floats | None:
         """The numbers, if every cell is missing or a number as a program writes it."""
-        # No cached_property: before Python 3.12 it holds one lock for all columns, which threads parse.
+        return self._numbers()[0]
+
+    @property
+    def ordered(self) -> Floats:
+        """The known numbers of ``plain``, sorted."""
+        return self._numbers()[1]
+
+    def _numbers(self) -> tuple[Floats | None, Floats]:
         if not self._parsed:
-            self._parsed.append(self._cast())
+            values = self._cast()
+            self._parsed.append((values, np.empty(0) if values is None else known_in_order(values)))
         return self._parsed[0]
 
     def _cast(self) -> Floats | None:
@@ -163,6 +175,16 @@ class Column:
         """Which distinct cells are written in this way."""
         return self.distinct.str.fullmatch(pattern).to_numpy()
 
+    def holds(self, mark: str) -> bool:
+        """Whether any cell of a text column has this character."""
+        # A search of the bytes is far quicker, but a chunk's buffer may have other cells too.
+        chunks = (
+            chunk
+            for chunk in self.raw.chunks
+            if any(mark.encode() in bytes(part) for part in chunk.buffers()[2:] if part)
+        )
+        return any(pc.any(pc.match_substring(chunk, mark)).as_py() for chunk in chunks)
+
     def starts_with(self, pattern: str) -> bool:
         """Whether any cell of a text column starts in this way."""
         parts = (self.raw[:200], self.raw)
@@ -211,6 +233,12 @@ class Column:
 
     def __str__(self) -> str:
         return f"The column {self.name!r}"
+
+
+def known_in_order(values: Floats) -> Floats:
+    """The values other than NaN, sorted."""
+    ordered = np.sort(values)
+    return ordered[: np.searchsorted(ordered, np.nan)]
 
 
 def columns_of(table: Table, options: DataOptions) -> dict[str, Column]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bridge.arrays import Floats, Ints
-from bridge.data.columns.column import Column
+from bridge.data.columns.column import Column, known_in_order
 from bridge.data.columns.levels import as_categories, find_levels, match_levels
 from bridge.data.columns.notation import PATTERNS
 from bridge.data.columns.numbers import Numbers, read_input, readings_of
@@ -22,9 +22,10 @@ MAX_DECLARED_LEVELS = 1000
 
 @dataclass(frozen=True, eq=False)
 class Input:
-    """A typed column, how it was read, and notes on it that hold none of its values."""
+    """A typed column, its known numbers sorted, how it was read, and notes that hold no value."""
 
     values: Floats | pd.Categorical
+    ordered: Floats
     field: Field
     read_as: str
     notes: tuple[str, ...] = ()
@@ -33,11 +34,6 @@ class Input:
     def numbers(self) -> Floats:
         """The values, or for categories their levels' positions, with NaN for missing."""
         return numbers_of(pd.Series(self.values, copy=False))
-
-    @cached_property
-    def ordered(self) -> Floats:
-        """The numbers that are known, sorted."""
-        return np.sort(self.numbers)[: np.count_nonzero(~np.isnan(self.numbers))]
 
     @property
     def stored_field(self) -> Field:
@@ -94,7 +90,10 @@ def categorical_input(column: Column) -> Input:
     }
     field = Field(column.name, levels, column.missing, dict(sorted(aliases.items())))
     read_as = f"{len(levels)} categories" if len(levels) != 1 else "1 category"
-    return Input(as_categories(column, levels, positions), field, read_as, tuple(notes))
+    ordered = np.repeat(
+        np.arange(len(levels), dtype=float), np.bincount(positions, column.counts).astype(int)
+    )
+    return Input(as_categories(column, levels, positions), ordered, field, read_as, tuple(notes))
 
 
 def level_positions(column: Column, field: Field) -> Ints:
@@ -141,4 +140,5 @@ def _numeric(column: Column, field: Field) -> Input:
         notes.append(f"{column.name!r} holds durations. They are read in the unit before the first colon.")
     if field.notation == "before slash":
         notes.append(f"{column.name!r} holds two numbers with a slash between them. Each is an input.")
-    return Input(values, field, ", ".join(read_as), tuple(notes))
+    ordered = column.ordered if values is column.plain else known_in_order(values)
+    return Input(values, ordered, field, ", ".join(read_as), tuple(notes))

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-import pyarrow.compute as pc
 
 from bridge.arrays import Bools, Floats
 from bridge.data.columns.column import Column
@@ -61,6 +60,8 @@ def marks_shown(column: Column, field: Field) -> set[str]:
         return set()
     if column.plain is None:
         return readings_of(column, field).marks
+    if not column.holds("."):
+        return set()
     # Among plain numbers, a point is a decimal one unless it is as in 1.234.
     return (
         {"."} if column.starts_with(r"[-+]?(?:0\.|\.\d|\d{4,}\.|\d+\.(?:\d{0,2}$|\d{4}|\d*[eE]))") else set()
@@ -69,7 +70,7 @@ def marks_shown(column: Column, field: Field) -> set[str]:
 
 def cells_in_doubt(column: Column, field: Field) -> Bools | None:
     """The distinct cells that have two readings, or None if there are none."""
-    if column.stores_numbers or (column.plain is not None and not _holds(column, ".")):
+    if column.stores_numbers or (column.plain is not None and not column.holds(".")):
         return None
     doubtful = readings_of(column, field).in_doubt
     return doubtful if doubtful.any() else None
@@ -103,7 +104,7 @@ class Numbers:
                 return replace(field, decimal="," if "," in shown else ".")
         if (doubtful := cells_in_doubt(column, field)) is None:
             return field
-        if self._marks or column.table.semicolons or _holds(column, ","):
+        if self._marks or column.table.semicolons or column.holds(","):
             raise doubt_of_mark(column, doubtful)
         return replace(field, decimal=".")
 
@@ -118,10 +119,6 @@ def _plain(column: Column, field: Field) -> Floats | None:
     if column.plain is None or field.notation != "plain" or field.unit:
         return None
     return None if field.decimal == "," and cells_in_doubt(column, field) is not None else column.plain
-
-
-def _holds(column: Column, mark: str) -> bool:
-    return any(pc.any(pc.match_substring(cells, mark)).as_py() for cells in (column.raw[:200], column.raw))
 
 
 def _not_numbers(column: Column, field: Field, odd: Bools) -> str:
