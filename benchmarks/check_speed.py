@@ -37,9 +37,8 @@ def main(file: Path) -> None:
             with file.open("a") as text:
                 text.write(remark)
             checked = min(timeit.repeat(partial(check, file, DataOptions("outcome")), number=1, repeat=3))
-            print(
-                f"{name}{', with a remark' if remark else ''}: {checked:.1f} s, {checked / plain:.1f} times pandas"
-            )
+            label = f"{name}, with a remark" if remark else name
+            print(f"{label}: {checked:.1f} s, {checked / plain:.1f} times pandas")
 
 
 if __name__ == "__main__":

@@ -90,7 +90,7 @@ def _read(source: Source, options: DataOptions, name: str | None) -> tuple[Cohor
     rows = rows_with_outcome(columns[target])
     if unused := len(table) - len(rows):
         findings.notes.append(f"Left out {counted(unused, 'row')} with no outcome.")
-    columns, record = join_records(columns, rows, named.roles.get("group"), {target, *named.drop}, findings)
+    columns, record = join_records(columns, rows, named, findings)
     columns = {key: column.take(rows) for key, column in columns.items()}
     parse_in_parallel(list(columns.values()))
     outcome_field, outcome = find_classes(columns[target], options.positive, target in named.keep, findings)
@@ -111,7 +111,8 @@ def _read(source: Source, options: DataOptions, name: str | None) -> tuple[Cohor
     tested = np.asarray(roles["holdout"] == "test") if "holdout" in roles else np.ones(len(rows), dtype=bool)
     if not named.ungrouped and (question := oversampling(profile.among(inputs), classes, tested)):
         findings.questions.append(question)
-    grouping = with_duplicates(grouping, profile, findings, join=not roles and options.group is None)
+    with findings.collecting():
+        grouping = with_duplicates(grouping, profile, findings, join=not roles and options.group is None)
     findings.notes += [note for read in inputs.values() for note in read.notes]
     check_inputs(inputs, profile, named.keep, findings)
 
@@ -138,6 +139,7 @@ def _read(source: Source, options: DataOptions, name: str | None) -> tuple[Cohor
         group=grouping.column,
         record=record,
         encoding=options.encoding,
+        units=table.units,
         repeats=tuple(key for key in columns if key.endswith(".1") and key[:-2] in inputs),
     )
     return Cohort(dataset, account, schema), table.source

@@ -3,7 +3,7 @@
 A row's values follow from its own cells and the schema. The other rows can only stop the whole file.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +12,7 @@ import pandas as pd
 from bridge.arrays import Floats, Ints
 from bridge.data.checks.grouping import Grouping, grouped_by, patient_column
 from bridge.data.checks.kinds import Kind, kind_of
-from bridge.data.checks.outliers import code_question, far_from_training, new_codes, other_unit_question
+from bridge.data.checks.outliers import code_question, new_codes, other_unit_question, outside_training
 from bridge.data.checks.profile import Profile
 from bridge.data.checks.records import filled_from_record
 from bridge.data.columns.column import Column, columns_of, parse_in_parallel
@@ -22,6 +22,7 @@ from bridge.data.columns.numbers import cells_in_doubt, doubt_of_mark, marks_sho
 from bridge.data.columns.outcome import rows_with_outcome
 from bridge.data.dataset import Dataset
 from bridge.data.files.readers import Source, name_of, open_table
+from bridge.data.files.rows import without_units
 from bridge.data.files.table import Table
 from bridge.data.findings import Findings, Question, option, stop_on
 from bridge.data.named import NamedColumns
@@ -68,6 +69,7 @@ def load_for_prediction(source: Source, schema: Schema, options: DataOptions | N
     table = open_table(
         source, options, [*sources, *schema.repeats], predicting=True, usual_encoding=schema.encoding
     )
+    table = without_units(table, schema.units)
     found, named = _find(table, sources), NamedColumns.of(table, options)
     findings, columns = Findings(list(table.notes)), columns_of(table, options)
     target = named.roles.get("outcome")
@@ -114,24 +116,32 @@ def load_for_prediction(source: Source, schema: Schema, options: DataOptions | N
             findings.notes.append(f"Predicted but did not score {counted(unused, 'row')} with no outcome.")
         columns = {name: column.take(rows) for name, column in columns.items()}
         with findings.collecting():
-            outcome, scored = (
-                _outcome(columns[target], schema.outcome),
-                inputs.iloc[rows].reset_index(drop=True) if typed else inputs,
-            )
-            group = named.roles.get("group") or (schema.group and table.find(schema.group))
-            if not (group or named.ungrouped or findings.questions):
-                candidates = {
-                    name: kind for name, kind in kinds.items() if kind.is_id or name not in named.keep
-                }
-                group = patient_column(columns, candidates, Profile.of(scored, outcome), findings)
-            grouping = (
-                Grouping()
-                if named.ungrouped or not group
-                else grouped_by(columns[group], findings, "count as one group.")
-            )
+            outcome = _outcome(columns[target], schema.outcome)
+        if not findings.questions:
+            scored = inputs.iloc[rows].reset_index(drop=True)
+            grouping = _groups(columns, kinds, named, schema, Profile.of(scored, outcome), findings)
             dataset = Dataset(name_of(source), scored, outcome, schema.classes, rows, grouping.codes)
     stop_on(list(dict.fromkeys(findings.questions)), table.source)
     return NewRows(name_of(source), inputs, ids, tuple(dict.fromkeys(findings.notes)), dataset)
+
+
+def _groups(
+    columns: Mapping[str, Column],
+    kinds: Mapping[str, Kind],
+    named: NamedColumns,
+    schema: Schema,
+    profile: Profile,
+    findings: Findings,
+) -> Grouping:
+    """The groups that the user names, else those of the training file's column, else as in training."""
+    if named.ungrouped:
+        return Grouping()
+    table = next(iter(columns.values())).table
+    patients = columns.get(named.roles.get("group") or table.find(schema.group or "") or "")
+    if "group" not in named.roles and not (patients and patients.counts.max(initial=0) > 1):
+        candidates = {name: kind for name, kind in kinds.items() if kind.is_id or name not in named.keep}
+        patients = patient_column(columns, candidates, profile, findings)
+    return grouped_by(patients, findings, "count as one group.") if patients else Grouping()
 
 
 class _Marks:
@@ -199,12 +209,17 @@ def _numbers(column: Column, field: Field, accepted: bool, findings: Findings) -
     values = read_input(column, field)
     if field.scale is None:
         return values
-    if not accepted and (codes := new_codes(values, field.scale)):
-        raise Question(code_question(column.name, values, codes))
-    if not accepted and (question := other_unit_question(column.name, values, field.scale)):
+    codes = new_codes(values, field.scale)
+    if not accepted and (
+        question := other_unit_question(column.name, values[~np.isin(values, codes)], field.scale)
+    ):
         raise Question(question)
-    if far := far_from_training(values, field.scale).sum():
-        findings.notes.append(f"{column.name!r} is far from the training values in {counted(far, 'row')}.")
+    if not accepted and codes:
+        raise Question(code_question(column.name, values, codes))
+    if outside := outside_training(values, field.scale).sum():
+        findings.notes.append(
+            f"{column.name!r} is far from the training values in {counted(outside, 'row')}."
+        )
     return values
 
 

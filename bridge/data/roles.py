@@ -76,10 +76,11 @@ def find_roles(
     nominal = frozenset(key for key, read in readable.items() if read.field.levels)
     profile = Profile({key: read.numbers for key, read in readable.items()}, nominal, outcome)
     undeclared = {key: kind for key, kind in kinds.items() if key not in named.keep | named.categorical}
-    consequence, group = "are never split across folds.", named.roles.get("group")
-    if not group and not named.ungrouped:
+    consequence, patients = "are never split across folds.", columns.get(named.roles.get("group", ""))
+    if not patients and not named.ungrouped:
         consequence += " Use --group to choose another column, or --group none."
-        group = patient_column(columns, undeclared, profile, findings)
+        patients = patient_column(columns, undeclared, profile, findings)
+    group = patients.name if patients else None
     findings.questions += [
         padding_question(columns[key])
         for key, kind in undeclared.items()
@@ -90,7 +91,7 @@ def find_roles(
     return Roles(
         kinds=kinds,
         inputs={key: read for key, read in readable.items() if read.field.source not in (group, *named.drop)},
-        grouping=grouped_by(columns[group], findings, consequence) if group else Grouping(),
+        grouping=grouped_by(patients, findings, consequence) if patients else Grouping(),
         profile=profile.among(readable.keys() - {group}),
     )
 

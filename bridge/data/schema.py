@@ -124,6 +124,8 @@ class Schema:
         The ID by which a record's rows were joined, if its values were spread over several.
     repeats : tuple of str
         The later columns that had an input's title, such as ``X.1``, so that ``X`` is known to be the first.
+    units : tuple of str
+        The cells of the row of units below the header, if there was one.
     encoding : str or None
         The encoding that the user named, which is tried on a later file that is not Unicode.
     """
@@ -135,6 +137,7 @@ class Schema:
     record: str | None = None
     encoding: str | None = None
     repeats: tuple[str, ...] = ()
+    units: tuple[str, ...] = ()
 
     @property
     def target(self) -> str:

@@ -54,7 +54,7 @@ def test_the_auc(file, target, options, expected, tmp_path):
     [
         ("oversampled.csv", "stroke", "oversampled.*between the steps.*straight line"),
         ("follow-up-time.csv", "death", "follow-up time.*--drop follow_up_days"),
-        ("redcap-repeating.csv", "died", "'lactate' lie on other rows.*--drop lactate"),
+        ("redcap-repeating.csv", "died", "several values of 'lactate'.*--drop lactate"),
         ("mixed-units.csv", "sepsis", "'temperature' seems to mix two units"),
         ("train-test-column.csv", "outcome", "--holdout split=test.*--drop split"),
         ("no-header.csv", "yes", "header"),

@@ -120,10 +120,9 @@ def test_an_input_that_is_not_as_in_training_stops_until_it_is_kept(change, mess
     )
 
 
-def test_an_older_cohort_and_an_unusual_patient_are_not_in_another_unit():
+def test_an_older_cohort_is_not_in_another_unit():
     older = FRAME.assign(age=FRAME["age"] / 3 + 70)
     assert not load_for_prediction(older, COHORT.schema).notes
-    assert not load_for_prediction(FRAME[:1].assign(**{"BMI (kg/m²)": 62}), COHORT.schema).notes
 
 
 def test_another_coding_of_a_flag_is_asked_about():
@@ -161,3 +160,20 @@ def test_a_model_that_uses_the_first_of_two_equal_titles_reads_its_own_file(tmp_
     )
     new = load_for_prediction(file, load(file, drop=["age.1"]).schema)
     assert list(new.inputs["age"]) == list(FRAME["age"])
+
+
+def test_another_unit_is_not_taken_for_codes():
+    schema = load(FRAME.assign(glucose=FRAME["age"] / 11)).schema
+    with pytest.raises(InputError, match="another unit"):
+        load_for_prediction(FRAME.assign(glucose=(FRAME["age"] / 11 * 18).round()), schema)
+
+
+def test_a_value_well_outside_the_training_range_is_noted():
+    (note,) = load_for_prediction(FRAME[:1].assign(age=130), COHORT.schema).notes
+    assert note == "'age' is far from the training values in 1 row."
+
+
+def test_the_training_files_row_of_units_is_known_again(tmp_path):
+    header, rows = FRAME.to_csv(index=False).split("\n", 1)
+    file = written(tmp_path, f"{header}\nyears,kg/m2,drug,0/1,Y/N,code\n{rows}")
+    assert len(load_for_prediction(file, load(file).schema).inputs) == 60

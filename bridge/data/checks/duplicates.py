@@ -7,6 +7,7 @@ import pandas as pd
 
 from bridge.arrays import Floats, Ints
 from bridge.data.checks.profile import Profile, Ranks
+from bridge.data.findings import Question
 
 # Rows are compared within blocks of similar rows, so that the time grows no faster than the table.
 BLOCK_ROWS = 2500
@@ -52,7 +53,17 @@ def near_duplicates(profile: Profile) -> tuple[Ints, Ints]:
         strangers = neighbours[np.arange(len(block)), isolation.argmax(axis=1) + 1]
         level = np.median(closeness[np.arange(len(block)), strangers])
         tree = linkage(squareform(closeness.max() - closeness, checks=False), "average")
-        pairs.append(linked(block, fcluster(tree, closeness.max() - level, "distance")))
+        clusters = fcluster(tree, closeness.max() - level, "distance")
+        while _still_alike(closeness, clusters, profile.outcome[block]):
+            if clusters.max() <= max(60, len(block) / 15):
+                raise Question(
+                    "Many rows are far closer to others than the table's structure explains, as one "
+                    "patient's visits would be, but the patients cannot be told apart. Such rows would "
+                    "flatter every learner. Add the patients' ID and name it in --group or, if every row "
+                    "is another patient, give --group none."
+                )
+            clusters = fcluster(tree, clusters.max() * 2 // 3, "maxclust")
+        pairs.append(linked(block, clusters))
     first, second = np.hstack(pairs)
     return first, second
 
@@ -75,9 +86,24 @@ def _has_near_duplicates(profile: Profile) -> bool:
     # In tables of independent rows this proportion is up to 0.03.
     if np.mean(isolation.max(axis=1) > 6) > 0.05 + 0.6 / tried**0.5:
         return True
-    differs = outcome[neighbours] != outcome[:tried, None]
-    nearest, farther = differs[:, 0].mean(), differs[:, 5:].mean()
+    nearest, farther = _errors(outcome[neighbours], outcome[:tried])
     return bool(nearest < 0.6 * farther and farther - nearest > 5 * (farther * (1 - farther) / tried) ** 0.5)
+
+
+def _errors(neighbours: Ints, outcome: Ints) -> tuple[float, float]:
+    """How often the nearest neighbour's class is wrong, and the vote of those from the sixth on.
+
+    Where the inputs really tell the outcome, the vote does at least as well.
+    """
+    votes = np.stack([(neighbours[:, 5:] == code).sum(axis=1) for code in range(neighbours.max() + 1)])
+    return float(np.mean(neighbours[:, 0] != outcome)), float(np.mean(votes.argmax(axis=0) != outcome))
+
+
+def _still_alike(closeness: Floats, clusters: Ints, outcome: Ints) -> bool:
+    """Whether the nearest rows of other clusters tell the outcome clearly better than farther ones."""
+    apart = np.where(clusters[:, None] == clusters, -1, closeness)
+    nearest, farther = _errors(outcome[np.argsort(-apart, axis=1)[:, :_NEAREST]], outcome)
+    return bool(farther - nearest > max(0.08 * farther, 2 * (farther * (1 - farther) / len(outcome)) ** 0.5))
 
 
 def _blocks(profile: Profile, rows: Ints, turn: int = 0) -> Iterator[Ints]:

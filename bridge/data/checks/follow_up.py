@@ -24,7 +24,7 @@ def follow_up_question(name: str, rows: Ints, profile: Profile) -> str | None:
     if not hinted and _follows_another(name, rows, profile):
         return None
     return (
-        f"The column {name!r} looks like a follow-up time: it starts near 0, and ends sooner in one class. "
+        f"The column {name!r} looks like a follow-up time: it starts low, and ends sooner in one class. "
         "The time to an event or to censoring is only known with the outcome. If that is what it is, give "
         f"{option('--drop', name)}. If it is known beforehand, give {option('--keep', name)}."
     )
@@ -35,7 +35,8 @@ def _is_follow_up(name: str, events: Floats, censored: Floats, expected_way: boo
     if min(len(events), len(censored)) < 5:
         return False
     low, middle, high = np.quantile(censored, [0.01, 0.5, 0.99])
-    if np.quantile(events, 0.03) > 0.2 * high or np.mean(events == 0) > 0.4:
+    start = np.quantile(events, 0.03) / (high or 1)
+    if start > 0.4 or np.mean(events == 0) > 0.4:
         return False
     ordered = np.sort(censored)
     longer = (
@@ -46,6 +47,9 @@ def _is_follow_up(name: str, events: Floats, censored: Floats, expected_way: boo
     # A laboratory value has a long upper tail: this is 5.7 for an exponential one, and 1 for a uniform one.
     tail = (high - middle) / max(middle - low, 1e-12)
     steps = len(np.unique(np.append(events, censored)))
+    # Follow-up from a landmark starts later, and then the difference must be plain.
+    if start > 0.2 and (auc < 0.7 or tail > 2):
+        return False
     if Hint.FOLLOW_UP.in_name(name) and steps > 5:
         return bool(z > 2)
     if not expected_way or steps <= 20 or Hint.AGE.in_name(name):
@@ -54,7 +58,7 @@ def _is_follow_up(name: str, events: Floats, censored: Floats, expected_way: boo
         return True
     # With no hint, the events must also crowd towards the start, or the others be heaped at the end.
     early = np.quantile(events, 0.1) < 0.14 * high and (np.median(events) < high / 3 or tail < 0.6)
-    early &= np.quantile(events, 0.03) < 0.08 * high
+    early &= start < 0.08
     shaped = steps > 31 and not evenly_spread(np.sort(np.append(events, censored)))
     return bool(early and shaped and z > 4 and auc > 0.75 and tail < (2.5 if auc > 0.8 else 1.7))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from bridge.arrays import Floats, Ints
 from bridge.data.checks.duplicates import exact_duplicates, linked, near_duplicates
@@ -18,6 +19,7 @@ from bridge.prose import counted
 
 # More rows than this to a value are a doctor's or a ward's, unless they are much alike.
 MOST_VISITS = 30
+_ENDING = r"[-_./ ][A-Za-z0-9]{1,8}$"
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,16 @@ class Grouping:
         return cls(numbered if numbered.max() + 1 < len(codes) else None, column)
 
 
+class _Stems(Column):
+    """A column of IDs without their endings."""
+
+
 def patient_column(
     columns: Mapping[str, Column], kinds: Mapping[str, Kind], profile: Profile, findings: Findings
-) -> str | None:
+) -> Column | None:
     """The column among ``kinds`` that ties patients' rows together, if there is one."""
+    stems = {name: stem for name, kind in kinds.items() if kind.is_id and (stem := _stems(columns[name]))}
+    columns, kinds = {**columns, **stems}, {**kinds, **dict.fromkeys(stems, Kind.MANY)}
     visits = {name: _rows_per_value(columns[name], kind) for name, kind in kinds.items()}
     repeating = [name for name in kinds if visits[name] > 1]
     patients = [name for name, kind in kinds.items() if kind is Kind.PATIENT_ID]
@@ -45,6 +53,9 @@ def patient_column(
     told_apart = any(Hint.PERSON.in_name(name) for name in patients)
     evidence = {name: likeness(name, _codes(columns[name]), profile) for name in repeating}
     named = [name for name in repeating if name in patients]
+    # Many patients share a date. It is theirs alone, as a birth date is, only if there is no ID.
+    if any(kinds[name].is_id for name in repeating):
+        repeating = [name for name in repeating if kinds[name] is not Kind.DATE]
     few = [name for name in repeating if visits[name] <= MOST_VISITS]
     alike = [name for name in repeating if evidence[name].ratio < ALIKE]
     # Of nested IDs the widest is the patient's: a stay's lies within it.
@@ -59,7 +70,7 @@ def patient_column(
         [name for name in few if kinds[name] is Kind.ID and not told_apart],
     ):
         if candidates:
-            return max(candidates, key=lambda name: (visits[name], name))
+            return columns[max(candidates, key=lambda name: (visits[name], name))]
     return None
 
 
@@ -70,9 +81,12 @@ def grouped_by(column: Column, findings: Findings, consequence: str) -> Grouping
         findings.questions.append(question)
     blank = codes < 0
     codes = np.where(blank, codes.max() + np.cumsum(blank), codes)
-    findings.notes.append(
-        f"Rows with the same {column.name!r} ({counted(codes.max() + 1, 'group')}) {consequence}"
+    same = (
+        f"the same {column.name!r} but for its ending"
+        if isinstance(column, _Stems)
+        else f"the same {column.name!r}"
     )
+    findings.notes.append(f"Rows with {same} ({counted(codes.max() + 1, 'group')}) {consequence}")
     if blank.any():
         findings.notes.append(
             f"{column.name!r} is empty in {counted(blank.sum(), 'row')}; each is a group of its own."
@@ -96,8 +110,9 @@ def with_duplicates(grouping: Grouping, profile: Profile, findings: Findings, jo
     if join and grouping.column is None and len((pairs := _same_patient(profile))[0]):
         findings.notes.append(
             f"{counted(len(np.union1d(*pairs)), 'row')} are far closer to others than the table's structure "
-            "explains, as one patient's visits would be. Such rows stay in one fold. Name the patients' ID "
-            "with --group, or give --group none."
+            "explains, as one patient's visits would be. They were clustered, and each cluster stays in "
+            "one fold. Clusters only approximate patients, so the scores can still be too high. Name the "
+            "patients' ID with --group, or give --group none."
         )
         links.append(pairs)
     if not (join and links):
@@ -143,9 +158,20 @@ def _codes(column: Column) -> Floats:
     return codes
 
 
+def _stems(column: Column) -> Column | None:
+    """IDs such as P012_V3 or 012-OD, which never repeat, without their few endings."""
+    if column.plain is not None or column.stores_numbers or not column.starts_with(f".+{_ENDING}"):
+        return None
+    endings = column.sample.distinct.str.extract(f"({_ENDING})")[0]
+    if column.counts.max() > 1 or endings.isna().any() or endings.nunique() > MOST_VISITS:
+        return None
+    stems = pc.replace_substring_regex(column.raw, _ENDING, "")
+    return _Stems(column.table, column.name, stems, column.places)
+
+
 def _rows_per_value(column: Column, kind: Kind) -> float:
     """The mean for a column that could be an ID, and 0 for any other."""
-    if kind in (Kind.DATE, Kind.EMPTY, Kind.BOOKKEEPING):
+    if kind in (Kind.EMPTY, Kind.BOOKKEEPING):
         return 0
     whole = WholeNumbers.of(column)
     if kind is Kind.NUMBERS and not (whole and _like_labels(whole)):

@@ -36,9 +36,8 @@ def check_inputs(
         if score < GIVES_AWAY:
             known = rows[~np.isin(read.numbers[rows], codes) & ~np.isnan(read.numbers[rows])]
             findings.questions += filter(None, [follow_up_question(read.field.name, known, profile)])
-    if constant := [
-        name for name, read in inputs.items() if read.ordered[:1].sum() == read.ordered[-1:].sum()
-    ]:
+    complete = [name for name, read in inputs.items() if len(read.ordered) == len(profile.outcome)]
+    if constant := [name for name in complete if inputs[name].ordered[0] == inputs[name].ordered[-1]]:
         findings.notes.append(f"No learner can use a column with a single value: {listed(constant)}.")
     leaks = [name for name, score in scores.items() if score >= GIVES_AWAY]
     if asked := [name for name in leaks if name not in keep]:

@@ -124,7 +124,10 @@ def kind_of(column: Column) -> Kind:
     if column.name in column.table.unnamed:
         first = column.name == next(iter(column.table.columns))
         return Kind.ID if first and column.counts.max() == 1 else Kind.UNNAMED
-    if column.name.startswith("redcap_repeat_"):
+    status = column.name.endswith("_complete") and any(
+        name.startswith("redcap_") for name in column.table.columns
+    )
+    if status or column.name.startswith("redcap_repeat_"):
         return Kind.BOOKKEEPING
     notation, whole = notation_of(column), WholeNumbers.of(column)
     if not (notation or "").startswith("h:") and _holds_dates(column, whole):
@@ -174,7 +177,10 @@ def _holds_serial_days(ordered: Floats) -> bool:
     if not _SERIAL_DAYS[0] <= ordered[0] <= ordered[-1] <= _SERIAL_DAYS[1]:
         return False
     distinct = np.unique(ordered)
-    return bool(len(distinct) >= 10 and (distinct % 10 > 0).mean() > 0.6)
+    # A study starts or ends on some day, where costs of this size would tail off on both sides.
+    first, early, late, last = np.quantile(ordered, [0, 0.1, 0.9, 1])
+    cut_off = min(early - first, last - late) < 0.14 * (last - first)
+    return bool(cut_off and len(distinct) >= 10 and (distinct % 10 > 0).mean() > 0.6)
 
 
 def _named_id(column: Column, whole: WholeNumbers | None) -> Kind | None:
@@ -223,7 +229,7 @@ def _holds_codes(column: Column, whole: WholeNumbers | None) -> bool:
         return True
     if column.plain is None and (words := ~column.readings.valid & ~column.unknown).any():
         return bool(column.matches(r"[A-Z]\d+(?:\.\d+)?")[words].all())
-    return bool(whole and len(whole.distinct) > 2 and Hint.CODE.in_name(column.name))
+    return Hint.CODE.in_name(column.name) and 2 < len(column.distinct) <= (np.inf if whole else MAX_LEVELS)
 
 
 def _kind_of_codes(column: Column) -> Kind:

@@ -11,7 +11,7 @@ from bridge.data.schema import Scale
 from bridge.prose import counted
 
 # 9, 99, 999.9, 888, 997, 9998 and their like, with either sign; and -1 to -9.
-_CODE = re.compile(r"-?(?:9+[5-9]|8{2,}|7{2,}|6{3,}|9)(?:\.9+)?|-\d|-1{2,}|-10{2,}")
+_CODE = re.compile(r"-?(?:9+[5-9]|8{2,}|7{2,}|6{3,}|[789])(?:\.9+)?|-\d|-1{2,}|-10{2,}")
 
 
 def codes_for_missing(ordered: Floats) -> list[float]:
@@ -83,11 +83,17 @@ def new_codes(values: Floats, scale: Scale) -> list[float]:
     return [code for code in np.unique(outside)[:1000].tolist() if _is_code(code)]
 
 
-def far_from_training(values: Floats, scale: Scale) -> Bools:
+def outside_training(values: Floats, scale: Scale) -> Bools:
+    """The rows that lie beyond the training values by half their range."""
+    margin = (scale.high - scale.low) / 2
+    return (values < scale.low - margin) | (values > scale.high + margin) | _in_other_unit(values, scale)
+
+
+def _in_other_unit(values: Floats, scale: Scale) -> Bools:
     """The rows that could hardly be in the training unit."""
     sizes = np.where(values == 0, np.nan, np.abs(values))
     beyond = (sizes > 2 * scale.largest) | (sizes < scale.smallest / 2)
-    far: Bools = beyond & (np.abs(np.log(sizes / scale.median)) > 8 * scale.log_sd)
+    far: Bools = beyond & (np.abs(np.log(sizes / scale.median)) > 5 * scale.log_sd)
     return far
 
 
@@ -98,7 +104,7 @@ def other_unit_question(name: str, values: Floats, scale: Scale) -> str | None:
         return None
     shift = abs(np.log(np.median(sizes) / scale.median))
     shifted = len(sizes) >= 5 and shift > max(np.log(1.8), (2.5 + 6 / len(sizes) ** 0.5) * scale.log_sd)
-    far = np.count_nonzero(far_from_training(known, scale))
+    far = np.count_nonzero(_in_other_unit(known, scale))
     recoded = scale.binary and len(known) >= 10 and np.mean(~np.isin(known, (scale.low, scale.high))) >= 0.2
     if not (shifted or recoded or far >= min(len(sizes), max(3, len(sizes) / 50))):
         return None
@@ -121,11 +127,11 @@ def _codes_at_end(inwards: Floats) -> list[float]:
     for codes, rows, rest in _peeled(inwards):
         gap, span = abs(codes[-1] - rest[0]), abs(rest[0] - rest[-1])
         # A real tail thins out, so its last value is no commoner than the one before it.
-        heaped = rows > 1 and rows > np.count_nonzero(rest == rest[0])
+        heaped = rows > 1 and (rows > np.count_nonzero(rest == rest[0]) or (rows > 2 and gap > span))
         steps = np.count_nonzero(np.diff(rest)) + 1
         if codes[-1] < 0 <= rest[0]:
-            # Scores do run from -1 upwards, but only over a few steps.
-            far = gap > 2 or steps > 10
+            # Scores do run from -1 upwards, but only over a few steps, and use that end too.
+            far = gap > 2 or steps > 10 or (steps == 2 and rows < len(rest) / 8)
         else:
             far = (steps > 1 and gap > max(2, (0.5 if heaped else 2) * span)) or (
                 heaped and abs(codes[-1]) > 900 and gap > span / 10 and rows > 2

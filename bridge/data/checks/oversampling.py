@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from bridge.arrays import Bools, Floats, Ints
 from bridge.data.checks.duplicates import exact_duplicates
@@ -80,10 +81,12 @@ def _on_lines(profile: Profile, members: dict[int, Ints], tested: Bools) -> Iter
         for name, known in profile.sorted_samples.items()
         if name not in profile.nominal
         and len(known) > 0.9 * min(len(tested), RANKED_ROWS)
-        and np.count_nonzero(np.diff(known)) > 10
-        and np.mean(known == np.median(known)) < 0.3
+        and all(_finely_graded(profile.columns[name][rows[:_ROWS]]) for rows in members.values())
     }
-    if len(fine) < 3:
+    # A column that follows from others adds no dimension, and in a plane many rows line up.
+    sample = pd.DataFrame({name: profile.columns[name][profile.order[:_ROWS]] for name in fine})
+    dimensions = np.count_nonzero(np.linalg.eigvalsh(sample.corr().fillna(0)) > 0.02) if fine else 0
+    if dimensions < (3 if _balanced(members) else 4):
         return
     steps = np.array([np.median(np.diff(np.unique(known))) for known in fine.values()])
     means, spreads = np.array([(known.mean(), known.std()) for known in fine.values()]).T
@@ -98,8 +101,13 @@ def _on_lines(profile: Profile, members: dict[int, Ints], tested: Bools) -> Iter
         tried = np.flatnonzero(tested[rows])[:_TRIED_ROWS]
         bends[code] = np.quantile([_least_bend(points - points[row], neighbours) for row in tried], 0.25)
     straightest, following = sorted(bends, key=bends.__getitem__)[:2]
-    if bends[straightest] < (0.65 if _balanced(members) and len(fine) > 4 else 0.3) * bends[following]:
+    if bends[straightest] < (0.65 if _balanced(members) and dimensions > 4 else 0.3) * bends[following]:
         yield straightest, "many of its rows lie on a straight line between two others"
+
+
+def _finely_graded(values: Floats) -> bool:
+    counts = np.unique(values, return_counts=True)[1]
+    return bool(len(counts) > 10 and counts.max() < 0.3 * len(values))
 
 
 def _least_bend(offsets: Floats, neighbours: int) -> float:

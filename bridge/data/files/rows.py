@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -48,6 +48,7 @@ def from_grid(grid: Grid, wanted: Collection[str], *, predicting: bool) -> Table
     check_size(grid.source, len(places), len(arrays))
     notes = [*grid.header.notes, *grid.notes]
     kept = ~_blank_rows(arrays, len(places))
+    units: tuple[str, ...] = ()
     if predicting:
         ignored = _not_patients(grid)
         if not kept.all():
@@ -58,6 +59,7 @@ def from_grid(grid: Grid, wanted: Collection[str], *, predicting: bool) -> Table
         ignored = _closing_rows(grid, rows)
         if len(rows) > 3 and _is_units(arrays, rows[:HEAD_ROWS]):
             ignored[int(rows[0])] = "units or labels"
+            units = tuple(_cells(arrays, int(rows[0])))
         if place_name == "data row" and not kept.all():
             notes.append(f"Ignored {counted((~kept).sum(), 'empty row')}, which row numbers do not count.")
     kept[list(ignored)] = False
@@ -79,7 +81,18 @@ def from_grid(grid: Grid, wanted: Collection[str], *, predicting: bool) -> Table
         dates=[names[at] for at in used if at in grid.dates],
         declared_levels=[names[at] for at in used if at in grid.declared_levels],
         notes=notes,
+        units=units,
     )
+
+
+def without_units(table: Table, units: Collection[str]) -> Table:
+    """The table less its first row, if that has only cells of a known row of units."""
+    first = set(_cells(list(table.columns.values()), 0)) - {""}
+    if len(table) < 2 or len(first) < 2 or not first <= set(units):
+        return table
+    note = f"Ignored {table.place_name} {table.places[0]}, which holds units or labels."
+    columns = {name: cells[1:] for name, cells in table.columns.items()}
+    return replace(table, columns=columns, places=table.places[1:], notes=[*table.notes, note])
 
 
 def only_rows(arrays: Arrays, kept: Bools) -> Arrays:

@@ -42,6 +42,8 @@ class Table:
         Columns whose format lists the levels and has a missing value of its own, so that ``NA`` is a level.
     encoding
         The encoding that a text file was read in.
+    units
+        The cells of a row of units that was passed over in training.
     semicolons
         Whether semicolons part the cells, as they do where the comma is the decimal mark.
     """
@@ -59,6 +61,7 @@ class Table:
     dates: Collection[str] = ()
     declared_levels: Collection[str] = ()
     encoding: str | None = None
+    units: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.places)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bridge.data.cohort import DataOptions, load_cohort
+from bridge.data.cohort import DataOptions, load_cohort, load_for_prediction
 from bridge.errors import InputError
 from tests.data.samples import load
 from tests.tables import blobs
@@ -106,3 +106,26 @@ def test_a_code_beside_its_description_is_no_id():
     )
     dataset = load(frame).dataset
     assert dataset.groups is None and list(dataset.inputs) == ["x0", "disease", "words"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [f"P{n:03}_V{at % 3}" for at, n in enumerate(PATIENTS)],
+        pd.Timestamp("1940") + pd.to_timedelta(DRAWN[PATIENTS] // 5, "D"),
+    ],
+    ids=["an ID with the visit as its ending", "a birth date"],
+)
+def test_patients_are_told_by_part_of_an_id_or_by_a_date(cells):
+    inputs, _ = blobs(rows=len(PATIENTS), gap=0)
+    frame = inputs.assign(zz=cells, outcome=DRAWN[PATIENTS] % 2)
+    cohort = load(frame)
+    assert cohort.check.groups == 80
+    assert load_for_prediction(frame, cohort.schema, DataOptions("outcome")).dataset.groups.max() == 79
+
+
+def test_an_id_that_starts_with_the_site_and_a_date_of_visit_group_nothing():
+    inputs, outcome = blobs(rows=len(PATIENTS), gap=0.3)
+    ids = [f"S{n // 12}-{n % 12:03}" for n in range(len(PATIENTS))]
+    seen = pd.Timestamp("2020") + pd.to_timedelta(np.random.default_rng(0).integers(0, 90, len(ids)), "D")
+    assert load(inputs.assign(zz=ids, seen=seen, outcome=outcome)).dataset.groups is None

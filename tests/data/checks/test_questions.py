@@ -139,3 +139,15 @@ def test_training_validation_and_test_rows_are_no_folds():
         "test",
         "train",
     ]
+
+
+def test_follow_up_from_a_landmark():
+    assert "follow-up time" in questions(FRAME.assign(OS_months=(12 + DAYS / 35).round(1)))[0]
+
+
+@pytest.mark.parametrize(
+    ("steps", "codes"), [([1, 2, 3, 4], [9]), ([1, 2], [7, 9]), ([0, 1], [-1]), ([0, 1], [9])]
+)
+def test_a_code_among_a_few_steps(steps, codes):
+    (question,) = questions(FRAME.assign(x=np.append(np.resize(steps, ROWS - 12), np.resize(codes, 12))))
+    assert all(f"--missing x={code}" in question for code in codes)

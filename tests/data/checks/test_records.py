@@ -40,3 +40,16 @@ def test_visits_with_no_outcome_lend_nothing():
         [KEYED.assign(lactate=KEYED["lactate"].mask(KEYED.index % 4 == 0)), KEYED.assign(outcome=None)]
     )
     assert load(visits).dataset.inputs["lactate"].isna().sum() == 15
+
+
+def test_an_input_that_is_measured_again_with_the_outcome_is_asked_about():
+    export = spread(FLAT.columns.drop("outcome"), ["lactate", "outcome"], event="redcap_event_name")
+    export.loc[1::2, "lactate"] += 1
+    with pytest.raises(InputError, match=r"several values of 'lactate'.*--keep lactate"):
+        load(export)
+    assert list(load(export, keep=["lactate"]).dataset.inputs["lactate"]) == list(FLAT["lactate"] + 1)
+
+
+def test_a_forms_status_is_no_input():
+    export = spread(FLAT.columns).assign(death_complete=np.where(FLAT["outcome"] == "yes", 2, np.nan))
+    assert "death_complete" not in load(export).dataset.inputs

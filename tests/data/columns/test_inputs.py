@@ -61,3 +61,13 @@ def test_padded_numbers_are_asked_about():
 )
 def test_a_spreadsheets_serial_days_are_dates(name, days):
     assert account(load(FRAME.assign(**{name: days})), name) == ("left out", "dates or times")
+
+
+def test_costs_of_the_size_of_serial_days_are_numbers():
+    costs = np.random.default_rng(0).normal(42_000, 2000, 120).round()
+    assert account(load(FRAME.assign(cost=costs)), "cost") == ("input", "numbers")
+
+
+def test_diagnosis_codes_with_decimals_are_categories_under_such_a_name():
+    frame = FRAME.assign(icd9=np.resize([250.01, 401.9, 428.0], 120))
+    assert account(load(frame), "icd9") == ("input", "3 categories")
