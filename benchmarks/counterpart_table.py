@@ -12,13 +12,13 @@ from pathlib import Path
 
 from bridge import InputError, open_run
 from bridge.studies.crosscheck.report import explanation, original_label, speed_words
-from bridge.studies.crosscheck.verdicts import PairOnDataset, cases_of, summary_table
+from bridge.studies.crosscheck.tables import Case, cases_of, summary_table
 
 HEADINGS = ("Original", "Counterpart", "Verdict", "Why it differs", "Counterpart's speed")
 
 
 def markdown_table(folders: Sequence[Path]) -> str:
-    pooled: defaultdict[str, list[PairOnDataset]] = defaultdict(list)
+    pooled: defaultdict[str, list[Case]] = defaultdict(list)
     for run in map(open_run, folders):
         if run.manifest["study"] != "crosscheck":
             raise InputError(f"{run.folder} holds a {run.manifest['study']} run, not a cross-check.")

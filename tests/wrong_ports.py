@@ -32,3 +32,8 @@ class FailsWithSomeSeeds(LinearDiscriminantAnalysis):
         if self.random_state % 2:
             raise ValueError("an odd seed")
         return super().fit(X, y)
+
+
+class OtherLabel(LinearDiscriminantAnalysis):
+    def predict(self, X):
+        return self.classes_[self.predict_proba(X).argmin(axis=1)]

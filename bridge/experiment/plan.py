@@ -25,6 +25,8 @@ class Task:
         Lets the fits of learners that are not ``reusable`` be reused by tasks with the same salt.
     seed_shifts
         By id: gives a learner other seeds than the others get on the same split.
+    protocol
+        In place of the run's.
     """
 
     dataset: Dataset
@@ -32,6 +34,7 @@ class Task:
     learners: Sequence[Learner]
     salt: str = ""
     seed_shifts: Mapping[str, int] = field(default_factory=dict)
+    protocol: ProtocolName | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +71,11 @@ def plan_jobs(
     jobs, tables, engine_key = [], {}, cache(fingerprint)
     for task in tasks:
         dataset = task.dataset
-        table = encoding.table_of(dataset, protocol)
+        table = encoding.table_of(dataset, task.protocol or protocol)
         token = table_key(table)
         tables[token] = table
         specs = [
-            (learner, learner.spec_for(protocol, dataset.classes, dataset.inputs))
+            (learner, learner.spec_for(task.protocol or protocol, dataset.classes, dataset.inputs))
             for learner in task.learners
         ]
         identities = [learner_key(learner, spec, engine_key, task.salt) for learner, spec in specs]

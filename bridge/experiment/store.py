@@ -94,6 +94,10 @@ class Store:
         rows = self._db.execute("SELECT key, status, seconds FROM fits")
         return {key: (status, seconds) for key, status, seconds in rows}
 
+    def planned_keys(self) -> list[str]:
+        """The key of each fit of the last run that finished, in the order of its ``fits``."""
+        return [key for (key,) in self._db.execute("SELECT key FROM plan ORDER BY rowid")]
+
     def put(self, key: str, result: Result) -> None:
         """Store one fit. It is on disk when this returns."""
         summary = (key, result.status, result.detail or result.message, result.seconds, result.cpu_seconds)

@@ -7,17 +7,17 @@ is about these rows. docs/crosscheck.md states the rules and their error rates.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 from scipy.special import stdtrit
 
 from bridge.analysis.measures.metrics import auc
-from bridge.arrays import Floats, Ints
+from bridge.arrays import Bools, Floats, Ints
 
-Verdict = Literal["identical", "equivalent", "inconclusive", "different"]
-VERDICTS: tuple[Verdict, ...] = ("identical", "equivalent", "inconclusive", "different")
+Verdict = Literal["identical", "equivalent", "inconclusive", "error", "different"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 PASSING = VERDICTS[:2]
 
 # Above single precision's rounding, which xgboost and H2O have.
@@ -26,6 +26,7 @@ RATIO = 1.25
 # Half a unit in the last digit that is usually reported: whole per cent for risks in general, two
 # decimals for AUC, and tenths for the one row that fares worst.
 FLOORS = {"probability": 0.005, "worst_row": 0.05, "auc": 0.005, "reverse": 0.005}
+LABEL_FLOOR = 0.005
 MIN_SEEDS = 5
 # Seeds may be added and the tests repeated, so the error rate is divided among this many looks.
 LOOKS = 8
@@ -61,15 +62,25 @@ class DistanceTest:
 
 @dataclass(frozen=True)
 class Agreement:
-    """The verdict on one dataset, with a measure for each key of ``FLOORS``."""
+    """The verdict on one dataset, with a measure for each key of ``FLOORS``, and ``labels`` if they count."""
 
     verdict: Verdict
     largest_difference: float
     measures: dict[str, DistanceTest]
 
 
-def measure_agreement(original: Floats, port: Floats, outcome: Ints, n_datasets: int = 1) -> Agreement:
+def measure_agreement(
+    original: Floats,
+    port: Floats,
+    outcome: Ints,
+    n_datasets: int = 1,
+    *,
+    labels: Ints | None = None,
+    tolerance: float = TOLERANCE,
+) -> Agreement:
     """Compare probabilities of shape (seeds, rows, classes), made with independent seeds.
+
+    ``labels`` has a row for each of the original's fits, and then for each of the port's.
 
     ``n_datasets`` is how many datasets may each turn the overall verdict to ``different``. A pass needs
     no such correction, since it takes every measure on every dataset (an intersection-union test).
@@ -96,7 +107,37 @@ def measure_agreement(original: Floats, port: Floats, outcome: Ints, n_datasets:
     tests = n_datasets * len(distances) * LOOKS
     measures = {name: _measure(matrix, FLOORS[name], ALPHA / tests) for name, matrix in distances.items()}
     largest = float(distances["worst_row"][: len(original), len(original) :].max())
-    return Agreement(_verdict(largest, list(measures.values())), largest, measures)
+    if labels is not None and (departing := departs(fits, labels)).any():
+        unlike = np.array(
+            [
+                ((labels != own) & (departing | off)).mean(axis=1)
+                for own, off in zip(labels, departing, strict=True)
+            ]
+        )
+        # Where the probabilities are the same, no label can differ by chance.
+        floor = 0.5 / len(outcome) if largest <= TOLERANCE else LABEL_FLOOR
+        measures["labels"] = _measure(unlike, floor, ALPHA / tests)
+    same = largest <= tolerance and not ("labels" in measures and measures["labels"].between)
+    return Agreement("identical" if same else _verdict(list(measures.values())), largest, measures)
+
+
+def departs(probabilities: Floats, labels: Ints) -> Bools:
+    """Whether each label is other than a likeliest class, as under a cut-off of the model's own.
+
+    Two labels that do not depart differ only by a tie, or by probabilities that are compared anyway.
+
+    >>> departs(np.array([[0.6, 0.4], [0.5, 0.5]]), np.array([1, 1])).tolist()
+    [True, False]
+    """
+    chosen = np.take_along_axis(probabilities, labels[..., None], axis=-1)[..., 0]
+    found: Bools = chosen < probabilities.max(axis=-1) - TOLERANCE
+    return found
+
+
+def label_agreement(original: Ints, port: Ints) -> float:
+    """Of labels of shape (seeds, rows), the proportion that agree between a fit of each side."""
+    both = [(original == code).mean(axis=0) * (port == code).mean(axis=0) for code in np.unique(original)]
+    return float(np.sum(both, axis=0).mean())
 
 
 def overall(verdicts: Iterable[Verdict]) -> Verdict:
@@ -110,9 +151,7 @@ def row_differences(original: Floats, port: Floats) -> Floats:
     return differences
 
 
-def _verdict(largest_difference: float, measures: list[DistanceTest]) -> Verdict:
-    if largest_difference <= TOLERANCE:
-        return "identical"
+def _verdict(measures: list[DistanceTest]) -> Verdict:
     if any(measure.differs for measure in measures):
         return "different"
     return "equivalent" if all(measure.equivalent for measure in measures) else "inconclusive"

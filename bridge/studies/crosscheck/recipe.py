@@ -1,82 +1,40 @@
 """Check a port against its original: is it the same model, and if not, where does it differ?"""
 
-import uuid
-import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, get_args
 
-import pandas as pd
-from pydantic import BeforeValidator, field_validator, model_validator
+from pydantic import BeforeValidator, ValidationInfo, field_validator, model_validator
 
-from bridge.analysis.measures.metrics import score_table
-from bridge.data.dataset import Dataset
 from bridge.data.options import DataOptions
 from bridge.data.public.catalogue import PACKAGED
 from bridge.errors import InputError
-from bridge.experiment.folder import publish
 from bridge.experiment.options import RunOptions
-from bridge.experiment.plan import Task
 from bridge.experiment.run import Run
-from bridge.experiment.runner import run_experiment
 from bridge.learners.catalogue.counterparts import COUNTERPARTS
-from bridge.learners.learner import ProtocolName
-from bridge.report.exports import write_csv, write_fits
+from bridge.models.foreign.opening import PICKLE_SUFFIXES
 from bridge.scratch import Scratch
 from bridge.studies.arguments import with_keywords_of
-from bridge.studies.crosscheck.agreement import LOOKS, MIN_SEEDS, PASSING, Verdict, overall
-from bridge.studies.crosscheck.datasets import Holdout, holdout, named_datasets
-from bridge.studies.crosscheck.junit import write_junit
-from bridge.studies.crosscheck.pairs import Pair, make_pairs
-from bridge.studies.crosscheck.report import case_line, pair_title, write_html
-from bridge.studies.crosscheck.settings import SETTINGS, CrosscheckSettings, PairRecord
-from bridge.studies.crosscheck.verdicts import PairOnDataset, cases_of, summary_table, verdict_table
-from bridge.studies.keys import Keys, NameOrObject, Names, Protocol, as_items
+from bridge.studies.crosscheck.agreement import MIN_SEEDS
+from bridge.studies.crosscheck.checking import Checker
+from bridge.studies.crosscheck.datasets import named_datasets
+from bridge.studies.crosscheck.pairs import CheckProtocol, make_pairs
+from bridge.studies.crosscheck.raw_tables import user_tables
+from bridge.studies.crosscheck.result import Crosscheck, write_report
+from bridge.studies.crosscheck.seeds import MAX_SEEDS
+from bridge.studies.crosscheck.settings import RULES, CrosscheckSettings, Requirement
+from bridge.studies.crosscheck.sides import SideValue
+from bridge.studies.keys import Keys, Names, as_items
 from bridge.studies.study import RunKeys, Study
-from bridge.studies.tables import ReadingKeys, Tables, TablesLike, load_tables
-
-MAX_SEEDS = 1000
-# By the catalogue's cost of a fit, never by the clock, so that a verdict can be repeated: the most seeds
-# for an undecided dataset, and the most once another dataset has shown that the pair differs.
-SEED_LIMITS = ((0.05, 640, 40), (0.1, 640, 10), (1, 160, 10), (10, 80, 10), (float("inf"), 20, 10))
-
-
-@dataclass(frozen=True, eq=False)
-class Crosscheck:
-    """``summary`` has a row for each pair of learners, and ``table`` one for each pair and dataset."""
-
-    run: Run
-    summary: pd.DataFrame
-    table: pd.DataFrame
-
-    @property
-    def verdict(self) -> Verdict:
-        """The worst verdict of any pair."""
-        return overall(self.summary["verdict"])
-
-    @property
-    def passed(self) -> bool:
-        return self.verdict in PASSING
-
-    def __bool__(self) -> bool:
-        """So that ``assert crosscheck(...)`` cannot pass a port that differs."""
-        return self.passed
-
-    def __str__(self) -> str:
-        lines = []
-        for pair in self.summary.to_dict("records"):
-            lines.append(f"{pair_title(pair)}: {pair['verdict']}. {pair['notes']}".strip())
-            own = (self.table["learner"] == pair["learner"]) & (self.table["port"] == pair["port"])
-            lines += map(case_line, self.table[own].to_dict("records"))
-        return "\n".join(lines)
+from bridge.studies.tables import ReadingKeys, Tables, TablesLike
 
 
 class NamedPair(Keys):
-    """An entry of ``pairs``: the learner to check, and its original."""
+    """An entry of ``pairs``: the port, its original, and the names of its tables if it is not to get all."""
 
-    port: NameOrObject
-    against: NameOrObject
+    port: SideValue
+    against: SideValue
+    tables: Annotated[tuple[str, ...], BeforeValidator(as_items)] = ()
 
     @model_validator(mode="before")
     @classmethod
@@ -92,16 +50,48 @@ class CrosscheckStudy(Study[Crosscheck], RunKeys, ReadingKeys):
 
     tables: Tables = ()
     datasets: Names | None = None
-    port: NameOrObject | None = None
-    against: NameOrObject | None = None
+    port: SideValue | None = None
+    against: SideValue | None = None
     learners: Names | None = None
     pairs: Annotated[tuple[NamedPair, ...], BeforeValidator(as_items)] | None = None
-    protocol: Protocol = "paper"
+    protocol: CheckProtocol | None = None
     seeds: int = MIN_SEEDS
+    require: Requirement = "equivalent"
+    tolerance: float | None = None
+    explain: bool = False
 
     @staticmethod
     def redraw(run: Run) -> Crosscheck:
         return write_report(run)
+
+    @property
+    def may_import_modules(self) -> bool:
+        """A pickle may hold classes of the user's."""
+        files = [side for pair in self._named for side in (pair.port, pair.against) if isinstance(side, Path)]
+        return super().may_import_modules or any(file.suffix.lower() in PICKLE_SUFFIXES for file in files)
+
+    @property
+    def _named(self) -> tuple[NamedPair, ...]:
+        if self.port is None:
+            return self.pairs or ()
+        return (NamedPair(port=self.port, against=self.against),)
+
+    @field_validator("protocol", "require", mode="before")
+    @classmethod
+    def _one_of_its_words(cls, value: Any, info: ValidationInfo) -> Any:
+        words = get_args(CheckProtocol if info.field_name == "protocol" else Requirement)
+        if str(value).lower() not in words:
+            raise InputError(f"--{info.field_name} takes {' or '.join(words)}, and not {value!r}.")
+        return value.lower()
+
+    @field_validator("tolerance")
+    @classmethod
+    def _a_difference(cls, tolerance: float) -> float:
+        if not 0 <= tolerance < 1:
+            raise InputError(
+                f"--tolerance is a difference in probability, from 0 to below 1, not {tolerance}."
+            )
+        return tolerance
 
     @field_validator("seeds")
     @classmethod
@@ -123,28 +113,41 @@ class CrosscheckStudy(Study[Crosscheck], RunKeys, ReadingKeys):
         return self
 
     def _run(self) -> Crosscheck:
-        named = [(pair.port, pair.against) for pair in self.pairs or ()]
-        named += [] if self.port is None else [(self.port, self.against)]
+        named = self._named
         every = tuple(row.id.removesuffix("-py") for row in COUNTERPARTS)
         originals = self.learners or (() if named else every)
-        pairs = make_pairs(named, originals, self.protocol)
-        tables = load_tables(self.tables, self)
+        pairs = make_pairs([(pair.port, pair.against) for pair in named], originals, self.protocol)
+        tables = user_tables(self.tables, self)
+        algorithms = any(all(side.source is None for side in pair.given) for pair in pairs)
+        if self.datasets and tables and not algorithms:
+            raise InputError("A script or a fitted model needs its own columns, so leave --datasets out.")
         usual = () if tables else (*PACKAGED, "probes")
-        public = named_datasets(usual if self.datasets is None else self.datasets, self.protocol)
-        if not (tables or public):
+        names = usual if self.datasets is None else self.datasets
+        public = named_datasets(names if algorithms else (), self.protocol)
+        if algorithms and not (tables or public):
             raise InputError(
                 "No dataset is named. Leave the data out to use the packaged datasets and probes."
             )
-        run = _fit_until_decided(
-            pairs,
-            [*(dataset for dataset, _ in tables), *public],
-            notes=[f"{dataset.name}: {note}" for dataset, check in tables if check for note in check.notes],
+        settings = CrosscheckSettings(
+            datasets=[*(table.name for table in tables), *(dataset.name for dataset in public)],
+            notes=[],
+            pairs=[],
+            rules=RULES,
+            require=self.require,
+            tolerance=self.tolerance,
+        )
+        checker = Checker(
+            tables=tables,
+            public=public,
+            settings=settings,
             protocol=self.protocol,
             seeds=self.seeds,
+            explain=self.explain,
             options=self.options,
             study_file=self.repeating(learners=originals, datasets=tuple(dataset.name for dataset in public)),
         )
-        return write_report(run)
+        chosen = {pair: entry.tables for pair, entry in zip(pairs, named, strict=False)}
+        return write_report(checker.run({pair: chosen.get(pair) for pair in pairs}))
 
 
 @with_keywords_of(DataOptions, RunOptions)
@@ -157,33 +160,50 @@ def crosscheck(
     datasets: str | Iterable[str] | None = None,
     learners: str | Iterable[str] | None = None,
     pairs: Iterable[tuple[Any, Any] | Mapping[str, Any]] | None = None,
-    protocol: str = "paper",
+    protocol: str | None = None,
     seeds: int = MIN_SEEDS,
+    require: str = "equivalent",
+    tolerance: float | None = None,
+    explain: bool = False,
     data: DataOptions | None = None,
     options: RunOptions | None = None,
     **keywords: Any,
 ) -> Crosscheck:
-    """Fit a port and its original on the same rows over several seeds, and give a verdict and a report.
+    """Say whether a port is the same model as its original, and write a report.
+
+    Fitted models are compared row by row, and are never refitted. Algorithms are fitted on the same rows
+    over several seeds.
 
     Parameters
     ----------
-    port, against : str or estimator, default=None
-        The learner to check, and its original: catalogue ids, ``mlr:``, ``weka:`` or ``py:`` names, or
-        scikit-learn estimators.
+    port : str, Path or estimator, default=None
+        What to check. Fitted: an estimator, a ``.joblib`` or ``.pkl`` file, or a CSV file of predictions.
+        An algorithm: a catalogue id, an ``mlr:``, ``weka:`` or ``py:`` name, or an unfitted estimator.
+    against : str, Path or estimator, default=None
+        Its original: any of those, an ``.rds`` file, a model of Weka or clinbridge, or an ``.R`` script.
+        Loading a model can run code, so name only files that you trust.
     sources : str, Path, data frame, Dataset, tuple (X, y), or a list of these, default=None
         Your tables, as in ``compare``.
     target : str, default=None
-        The outcome column of a file or data frame.
+        The outcome column of a file or data frame. Two fitted sides need none.
     datasets : str or list of str, default=None
         Public datasets and probes, by name. With no ``sources``, the packaged datasets and all probes.
     learners : str or list of str, default=None
         Originals to check against their Python counterparts. With no ``port`` and no ``pairs``, all.
     pairs : list of (port, against), default=None
         Several pairs in one run, in place of ``port`` and ``against``.
-    protocol : {"paper", "sound"}, default="paper"
-        Under ``"sound"``, both sides get the original's imputation, coding and scaling.
+    protocol : {"raw", "paper", "sound"}, default=None
+        What two algorithms get: the table as it is, categories as numbers, or the original's imputation,
+        coding and scaling. By default ``"raw"`` for your tables, and ``"paper"`` for the others.
     seeds : int, default=5
         The number of seeds that each side starts with. It is doubled on a dataset that is undecided.
+    require : {"equivalent", "identical"}, default="equivalent"
+        The least verdict that passes.
+    tolerance : float, default=None
+        The largest difference in probability that is ``identical``, in place of 1e-6. Fitted sides are then
+        ``different`` beyond it.
+    explain : bool, default=False
+        Look for the cause wherever a pair does not pass, and verify it by running both sides again.
     data : DataOptions, default=None
         How to read the tables.
     options : RunOptions, default=None
@@ -213,12 +233,8 @@ def crosscheck(
     >>> bridge.crosscheck(GaussianNB(), "LDA").verdict  # doctest: +SKIP
     'different'
     """
-    if sources is None and not isinstance(data, DataOptions | None):
-        warnings.warn("Give crosscheck its tables as sources=, not data=.", DeprecationWarning, stacklevel=2)
-        sources, data = data, None
-    if "data_options" in keywords:
-        warnings.warn("Give crosscheck its DataOptions as data=.", DeprecationWarning, stacklevel=2)
-        data = keywords.pop("data_options")
+    if not isinstance(data, DataOptions | None):
+        raise InputError("data= takes a DataOptions. Give the tables as sources=, the third argument.")
     return CrosscheckStudy.from_keywords(
         keywords,
         data,
@@ -232,6 +248,9 @@ def crosscheck(
         pairs=pairs,
         protocol=protocol,
         seeds=seeds,
+        require=require,
+        tolerance=tolerance,
+        explain=explain,
     ).run()
 
 
@@ -247,14 +266,15 @@ def assert_equivalent(
 
     Parameters
     ----------
-    port, against : str or estimator
-        The learner to check, and its original.
+    port, against : str, Path or estimator
+        What to check, and its original, as in ``crosscheck``.
     sources : str, Path, data frame, Dataset, tuple (X, y), or a list of these, default=None
         Your tables. By default, the packaged datasets and the probes.
     options : RunOptions, default=None
         Where and how the fits run. By default, with no progress bar.
     **keywords
-        The other keywords of ``crosscheck``. No files are kept unless ``out`` names a folder.
+        The other keywords of ``crosscheck``, such as ``require`` and ``explain``. No files are kept
+        unless ``out`` names a folder.
 
     Returns
     -------
@@ -264,7 +284,7 @@ def assert_equivalent(
     Raises
     ------
     AssertionError
-        With each dataset's finding, if the verdict is ``different`` or ``inconclusive``.
+        With each dataset's finding, if it did not pass.
     InputError
         If a table, a learner or a keyword cannot be used.
 
@@ -285,99 +305,3 @@ def assert_equivalent(
         causes = dict.fromkeys(f"\n{fit.learner}: {fit.result.detail}" for fit in result.run.failures)
         raise AssertionError(f"{result}{''.join(causes)}{report}")
     return result
-
-
-def write_report(run: Run) -> Crosscheck:
-    """Write the tables, the JUnit file and the report of a finished run."""
-    cases = cases_of(run)
-    result = Crosscheck(run, summary_table(cases), verdict_table(cases))
-
-    def write(folder: Path) -> None:
-        write_fits(run, score_table(run), folder)
-        write_csv(result.table, folder / "crosscheck.csv")
-        write_csv(result.summary, folder / "summary.csv")
-        write_junit(cases, folder / "junit.xml")
-        write_html(folder, run, cases, result.summary)
-
-    publish(run, write)
-    return result
-
-
-def _fit_until_decided(
-    pairs: Sequence[Pair],
-    datasets: Sequence[Dataset],
-    *,
-    notes: list[str],
-    protocol: ProtocolName,
-    seeds: int,
-    options: RunOptions,
-    study_file: Callable[[Path], str],
-) -> Run:
-    """Double the seeds wherever the verdict is open. Each seed is a copy of the split with a new number."""
-    held = {(pair, data): holdout(data, pair, protocol, options.seed) for pair in pairs for data in datasets}
-    counts = {place: seeds for place, rows in held.items() if not rows.skipped}
-    if not counts:
-        (_, first), rows = next(iter(held.items()))
-        raise InputError(f"{first.name} cannot be checked: {rows.skipped and rows.skipped[1]}.")
-    records = [_record(pair, {data.name: held[pair, data] for data in datasets}) for pair in pairs]
-    settings = CrosscheckSettings([dataset.name for dataset in datasets], notes, records)
-    undecided, differing, fitted = list(counts), set(), 0
-    # A user's class may change between calls, but its fits hold from one round of seeds to the next.
-    salt = uuid.uuid4().hex
-    for _ in range(LOOKS):
-        tasks = [
-            Task(
-                data,
-                [replace(held[pair, data].split, number=seed) for seed in range(count)],
-                pair.sides,
-                salt=salt,
-                seed_shifts={pair.port.id: 1},
-            )
-            for (pair, data), count in counts.items()
-        ]
-        run = run_experiment(
-            tasks,
-            study="crosscheck",
-            protocol=protocol,
-            options=options,
-            settings=SETTINGS.dump_python(settings, mode="json"),
-            study_file=study_file,
-        )
-        options = replace(options, out=run.folder, retry_failed=False)
-        fitted += run.fitted
-        cases = cases_of(run)
-        latest = {(pair, data): cases[pair.original.id][datasets.index(data)] for pair, data in undecided}
-        differing |= {pair for (pair, _), case in latest.items() if case.verdict == "different"}
-        undecided = [
-            (pair, data)
-            for (pair, data), case in latest.items()
-            if _wants_seeds(case, pair, seeds, pair in differing)
-        ]
-        if not undecided:
-            break
-        counts |= {place: 2 * counts[place] for place in undecided}
-    return replace(run, fitted=fitted)
-
-
-def _wants_seeds(case: PairOnDataset, pair: Pair, first: int, differs: bool) -> bool:
-    if case.status != "ok" or case.verdict != "inconclusive":
-        return False
-    size = max(1, len(case.port_fits[0].split.train) / 500)
-    cost = max(side.cost * size**side.growth for side in pair.sides)
-    most, once_different = next(limits for highest, *limits in SEED_LIMITS if cost <= highest)
-    limit = max(once_different, 2 * first) if differs else max(most, 4 * first)
-    return 2 * len(case.port_fits) <= min(limit, MAX_SEEDS)
-
-
-def _record(pair: Pair, held: Mapping[str, Holdout]) -> PairRecord:
-    fit_ids = (pair.original.id, pair.port.id)
-    return PairRecord(
-        learner=pair.names[0],
-        port=pair.names[1],
-        learner_is_port=pair.original.port_of is not None,
-        notes=list(pair.notes),
-        known_difference=pair.known_difference,
-        missing={name: rows.missing for name, rows in held.items() if rows.missing},
-        skipped={name: rows.skipped for name, rows in held.items() if rows.skipped},
-        fit_ids=None if fit_ids == pair.names else fit_ids,
-    )

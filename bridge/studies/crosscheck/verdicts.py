@@ -1,27 +1,24 @@
-"""The verdicts of a cross-check, from its stored predictions."""
+"""The verdict on two algorithms, from their stored predictions."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from bridge.arrays import Floats
+from bridge.arrays import Floats, Ints
 from bridge.experiment.run import Fit, Result, Run
 from bridge.studies.crosscheck.agreement import (
     FLOORS,
-    PASSING,
     TOLERANCE,
     Agreement,
     Verdict,
+    label_agreement,
     measure_agreement,
-    overall,
     row_differences,
 )
-from bridge.studies.crosscheck.settings import PairRecord, settings_of
+from bridge.studies.crosscheck.settings import CrosscheckSettings, PairRecord
 
 NOT_APPLICABLE = "not applicable"
 LISTED_ROWS = 5
@@ -31,6 +28,7 @@ _FINDINGS = {
     "auc": "AUC differs by {between:.4f}, where {allowed:.4f} is allowed",
     "reverse": "the port varies less with the seed than the original does: it lies {between:.4f} from "
     "the original and {within:.4f} from itself",
+    "labels": "labels differ in {between:.1%} of the rows without the probabilities accounting for it",
 }
 
 
@@ -42,16 +40,14 @@ class PairOnDataset:
     ----------
     pair
         The pair's entry in the run's settings.
-    n_datasets
-        The number of datasets in the run, among which the error rate is divided.
     original_fits, port_fits
         One for each seed, all on the same rows. There are none if the dataset was skipped.
     """
 
     run: Run
+    settings: CrosscheckSettings
     pair: PairRecord
     dataset: str
-    n_datasets: int
     original_fits: Sequence[Fit]
     port_fits: Sequence[Fit]
 
@@ -72,14 +68,24 @@ class PairOnDataset:
         if self.status != "ok":
             return None
         outcome = self.run.datasets[self.dataset].outcome[self.original_fits[0].split.test]
-        return measure_agreement(*self.probabilities, outcome, self.n_datasets)
+        return measure_agreement(
+            *self.probabilities,
+            outcome,
+            len(self.pair.datasets or self.settings.datasets),
+            labels=_labels([*self.original_fits, *self.port_fits]) if self.settings.rules > 1 else None,
+            tolerance=self.settings.identical_within,
+        )
 
     @property
     def verdict(self) -> Verdict:
         if self.agreement:
             return self.agreement.verdict
         statuses = {fit.result.status for fit in self.port_fits}
-        return "different" if statuses == {"failed"} and not _failed(self.original_fits) else "inconclusive"
+        if _failed(self.original_fits) or "failed" not in statuses:
+            return "inconclusive"
+        if self.settings.rules > 1:
+            return "error"
+        return "different" if statuses == {"failed"} else "inconclusive"
 
     @property
     def excess(self) -> float:
@@ -92,14 +98,10 @@ class PairOnDataset:
         if not self.original_fits:
             return self.pair.skipped[self.dataset][1]
         if not self.agreement:
-            return "; ".join(
-                f"{fits[0].learner} gave no result in {len(failed)} of {len(fits)} fits: {failed[0].message}"
-                for fits in (self.original_fits, self.port_fits)
-                if (failed := _failed(fits))
-            )
+            return why_failed(self.original_fits, self.port_fits)
         measures = self.agreement.measures
         if self.verdict == "identical":
-            return f"no probability differs by more than {TOLERANCE:g}"
+            return f"no probability differs by more than {self.settings.identical_within:g}"
         if self.verdict == "equivalent":
             return "every distance is within its allowance"
         if self.verdict == "different":
@@ -121,56 +123,50 @@ class PairOnDataset:
         if self.status != "ok":
             return []
         differences = row_differences(*self.probabilities)
-        worst = np.argsort(-differences, kind="stable")[:LISTED_ROWS]
-        test = self.original_fits[0].split.test
-        return [
-            int(row)
-            for row in self.run.datasets[self.dataset].rows[test[worst[differences[worst] > TOLERANCE]]]
-        ]
+        if (
+            self.agreement
+            and "labels" in self.agreement.measures
+            and self.agreement.measures["labels"].differs
+        ):
+            differences += (_labels(self.original_fits) != _labels(self.port_fits)).mean(axis=0)
+        rows = self.run.datasets[self.dataset].rows[self.original_fits[0].split.test]
+        return worst_rows(rows, differences, self.settings.identical_within)
+
+    @property
+    def figures(self) -> dict[str, Any]:
+        """Its numbers in crosscheck.csv."""
+        found: dict[str, Any] = {
+            "seeds": len(self.port_fits),
+            "n_test": len(self.port_fits[0].split.test) if self.port_fits else 0,
+        }
+        if not self.agreement:
+            return found
+        return found | {
+            "largest_gap": self.agreement.largest_difference,
+            "label_agreement": label_agreement(_labels(self.original_fits), _labels(self.port_fits)),
+            **{
+                f"{name}_{part}": value
+                for name in FLOORS
+                for part, value in vars(self.agreement.measures[name]).items()
+            },
+        }
 
 
-def cases_of(run: Run) -> dict[str, list[PairOnDataset]]:
-    """For each pair, by the id of its original's fits, its cases in the order of the datasets."""
-    fits = defaultdict(list)
-    for fit in run.fits:
-        fits[fit.dataset, fit.learner].append(fit)
-    settings, cases = settings_of(run), {}
-    for pair in settings.pairs:
-        original, port = pair.fit_ids or (pair.learner, pair.port)
-        cases[original] = [
-            PairOnDataset(
-                run=run,
-                pair=pair,
-                dataset=name,
-                n_datasets=len(settings.datasets),
-                original_fits=fits[name, original],
-                port_fits=fits[name, port],
-            )
-            for name in settings.datasets
-        ]
-    return cases
+def worst_rows(rows: Ints, differences: Floats, tolerance: float) -> list[int]:
+    """The first few of ``rows`` by their difference, of those above the tolerance."""
+    worst = np.argsort(-differences, kind="stable")[:LISTED_ROWS]
+    return [int(row) for row in rows[worst[differences[worst] > tolerance]]]
 
 
-def pair_verdict(cases: Sequence[PairOnDataset]) -> Verdict:
-    """The worst verdict on any dataset that the original can run."""
-    return overall(case.verdict for case in cases if case.status != NOT_APPLICABLE)
-
-
-def decisive_case(cases: Sequence[PairOnDataset]) -> PairOnDataset:
-    """Of the cases with the pair's verdict, the one that lies furthest out."""
-    verdict = pair_verdict(cases)
-    like = [case for case in cases if case.verdict == verdict and case.status != NOT_APPLICABLE]
-    return max(like or cases, key=lambda case: np.nan_to_num(case.excess, nan=-1))
-
-
-def verdict_table(cases: Mapping[str, Sequence[PairOnDataset]]) -> pd.DataFrame:
-    """One row per pair and dataset, as in crosscheck.csv."""
-    return pd.DataFrame([_case_row(case) for listed in cases.values() for case in listed])
-
-
-def summary_table(cases: Mapping[str, Sequence[PairOnDataset]]) -> pd.DataFrame:
-    """One row per pair, as in summary.csv."""
-    return pd.DataFrame([_pair_row(listed) for listed in cases.values()])
+def why_failed(*sides: Sequence[Fit]) -> str:
+    """For each side with a failed fit, how many failed and the first cause, in words that may be shared."""
+    return "; ".join(
+        f"{fits[0].learner} gave no result in {len(failed)} of {len(fits)} fits: {failed[0].message}"
+        if len(fits) > 1
+        else f"{fits[0].learner} gave no result: {failed[0].message}"
+        for fits in sides
+        if (failed := _failed(fits))
+    )
 
 
 def _failed(fits: Sequence[Fit]) -> list[Result]:
@@ -181,57 +177,5 @@ def _stacked(fits: Sequence[Fit]) -> Floats:
     return np.stack([fit.result.test.probabilities for fit in fits if fit.result.test])
 
 
-def _speed_ratio(cases: Sequence[PairOnDataset]) -> float:
-    """The original's CPU time over the port's. Medians leave out a runtime's warming up."""
-    original, port = (
-        sum(float(np.median([fit.result.cpu_seconds for fit in fits])) for fits in side)
-        for side in (
-            [case.original_fits for case in cases if case.status == "ok"],
-            [case.port_fits for case in cases if case.status == "ok"],
-        )
-    )
-    return original / port if port else np.nan
-
-
-def _case_row(case: PairOnDataset) -> dict[str, Any]:
-    measures = case.agreement.measures if case.agreement else {}
-    return {
-        "dataset": case.dataset,
-        "learner": case.pair.learner,
-        "port": case.pair.port,
-        "verdict": case.verdict,
-        "status": case.status,
-        "seeds": len(case.port_fits),
-        "n_test": len(case.port_fits[0].split.test) if case.port_fits else 0,
-        "largest_gap": case.agreement.largest_difference if case.agreement else np.nan,
-        **{
-            f"{name}_{part}": getattr(measures[name], part) if measures else np.nan
-            for name in FLOORS
-            for part in ("between", "within", "allowed", "low", "high")
-        },
-        "speed_ratio": _speed_ratio([case]),
-        "disagreeing_rows": " ".join(map(str, case.disagreeing_rows)),
-        "reason": case.reason,
-        "missing_values": case.pair.missing.get(case.dataset, ""),
-        "learner_is_port": case.pair.learner_is_port,
-    }
-
-
-def _pair_row(cases: Sequence[PairOnDataset]) -> dict[str, Any]:
-    decisive, verdict = decisive_case(cases), pair_verdict(cases)
-    pair = decisive.pair
-    # A known difference must not stand in for the news that a fit failed.
-    measured_apart = verdict not in PASSING and decisive.status == "ok"
-    return {
-        "learner": pair.learner,
-        "port": pair.port,
-        "verdict": verdict,
-        "differs_on": ", ".join(case.dataset for case in cases if case.verdict == "different"),
-        "not_applicable": ", ".join(case.dataset for case in cases if case.status == NOT_APPLICABLE),
-        "decided_on": decisive.dataset,
-        "reason": decisive.reason,
-        "known_difference": pair.known_difference if measured_apart else "",
-        "speed_ratio": _speed_ratio(cases),
-        "notes": " ".join(pair.notes),
-        "learner_is_port": pair.learner_is_port,
-    }
+def _labels(fits: Sequence[Fit]) -> Ints:
+    return np.stack([fit.result.test.labels for fit in fits if fit.result.test])
