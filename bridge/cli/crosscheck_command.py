@@ -129,7 +129,5 @@ def show(result: "Crosscheck") -> None:
             numeric=["Port's speed"],
         )
     if len(result.made_up):
-        print(
-            f"\nMade-up rows that differ: {printable(result.run.folder / 'predictions/made-up-rows.csv')}"
-        )
+        print(f"\nMade-up rows that differ: {printable(result.run.folder / 'predictions/made-up-rows.csv')}")
     conclude(result.run, result.passed)

@@ -39,7 +39,7 @@ def anonymous_frame(inputs: Matrix) -> pd.DataFrame:
     def column(values: Floats, levels: int) -> Any:
         if not levels:
             return values
-        return pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(int), _numbered(levels))
+        return pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(int), numbered_levels(levels))
 
     pairs = zip(inputs.values.T, inputs.levels, strict=True)
     return pd.DataFrame({f"x{position}": column(*pair) for position, pair in enumerate(pairs)})
@@ -53,7 +53,7 @@ def typed_fields(spec: Spec, inputs: Matrix, text: bool) -> list[Field]:
         coded: Mapping[str, float] = (
             dict(spec.categories[position])
             if spec.categories
-            else {level: code for code, level in enumerate(_numbered(n_levels))}
+            else {level: code for code, level in enumerate(numbered_levels(n_levels))}
         )
         fields.append(
             Field(
@@ -133,5 +133,5 @@ def _positions(cells: Floats, codes: Sequence[float]) -> Ints:
     return np.where(np.isnan(cells), -1, order[nearest])
 
 
-def _numbered(n_levels: int) -> "pd.Index[str]":
+def numbered_levels(n_levels: int) -> "pd.Index[str]":
     return pd.Index([f"level{code:05}" for code in range(n_levels)], dtype=str)

@@ -99,7 +99,7 @@ def _predictions(run: Run, outcomes: Outcomes) -> pa.Table:
             "split": per_fit([fit.split.number for fit, _ in answered], pa.int64()),
             "learner": per_fit([fit.learner for fit, _ in answered], pa.string()),
             "row": outcomes.rows[rows],
-            "truth": classes.take(outcomes.outcome[rows]),
+            "truth": classes.take(pa.array(outcomes.outcome[rows], mask=outcomes.outcome[rows] < 0)),
             "predicted": classes.take(labels),
             **{f"p_{name}": scores[:, code] for code, name in enumerate(outcomes.classes)},
             "port": per_fit([bool(run.learners[fit.learner].port_of) for fit, _ in answered], pa.bool_()),

@@ -11,6 +11,7 @@ from sklearn.utils.metaestimators import available_if
 from bridge.arrays import Ints
 from bridge.engines.estimators import fit_estimator
 from bridge.engines.records import as_written
+from bridge.engines.typed_table import numbered_levels
 from bridge.errors import FitError, explain
 
 # Text as pandas reads it; pandas categories; or an array, with each level's place in sorted order.
@@ -58,7 +59,8 @@ class OnRawTable(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _column(self, cells: pd.Series, names: Sequence[str] | None) -> pd.Series:
         if not names:
             return cells
-        named = cells.cat.rename_categories(list(as_written(names)))
+        named = cells.astype(pd.CategoricalDtype(numbered_levels(len(names))))
+        named = named.cat.rename_categories(list(as_written(names)))
         if self.form == "category":
             return named
         if named.cat.categories.dtype.kind in "ib":

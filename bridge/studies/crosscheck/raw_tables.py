@@ -16,6 +16,9 @@ from bridge.errors import InputError
 from bridge.prose import listed
 from bridge.studies.tables import ReadingKeys, StudyTable, load_tables
 
+# The cells that R and pandas both read as logical values.
+_LOGICAL = {"TRUE": True, "True": True, "true": True, "FALSE": False, "False": False, "false": False}
+
 
 @dataclass(frozen=True, eq=False)
 class UserTable:
@@ -49,7 +52,11 @@ class UserTable:
                 {name: _plain(cells) for name, cells in inputs.reset_index(drop=True).items()}
             )
         table = read_table(source, options)
-        return table.drop(columns=[_column(table, name, "--drop") for name in options.drop])
+        table = table.drop(columns=[_column(table, name, "--drop") for name in options.drop])
+        for name in table.select_dtypes("str"):
+            if table[name].isin(_LOGICAL).all():
+                table[name] = table[name].map(_LOGICAL).astype(bool)
+        return table
 
     @cached_property
     def target(self) -> str | None:

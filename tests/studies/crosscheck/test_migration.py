@@ -29,7 +29,9 @@ def unpenalised():
 
 
 def coded(encoder=None, columns=TEXT, last=None):
-    first = make_column_transformer((encoder or OneHotEncoder(drop="first"), columns), remainder="passthrough")
+    first = make_column_transformer(
+        (encoder or OneHotEncoder(drop="first"), columns), remainder="passthrough"
+    )
     return make_pipeline(first, last or unpenalised())
 
 
@@ -136,7 +138,9 @@ def test_a_script_against_an_algorithm_and_a_fitted_port(check, script):
 
 def test_one_fit_of_a_random_original_proves_nothing(check):
     table = pd.read_csv(COHORT).drop(columns=TEXT)
-    forest = bridge.Classifier("RF(ntree=50)", random_state=5).fit(table.drop(columns="outcome"), table["outcome"])
+    forest = bridge.Classifier("RF(ntree=50)", random_state=5).fit(
+        table.drop(columns="outcome"), table["outcome"]
+    )
     result = check(forest, "RF(ntree=50)", table)
     assert result.verdict == "inconclusive"
     assert "varies with its seed" in str(result)

@@ -12,7 +12,7 @@ from sklearn.tree import ExtraTreeClassifier
 
 import bridge
 from bridge.data.options import DataOptions
-from bridge.studies.crosscheck import recipe as study
+from bridge.studies.crosscheck import result as study
 from bridge.studies.crosscheck.datasets import holdout
 from bridge.studies.crosscheck.pairs import make_pairs
 from bridge.studies.crosscheck.probes import load_probe
@@ -134,11 +134,11 @@ def test_a_seed_that_cannot_be_replaced_is_named_as_the_cause(check, without_rep
 
 def test_a_failed_fit_never_passes(check):
     result = check(wrong_ports.TwoClassesOnly(), "LDA", datasets="probe-plain,probe-three-classes")
-    assert column(result, "verdict") == {"probe-plain": "equivalent", "probe-three-classes": "different"}
+    assert column(result, "verdict") == {"probe-plain": "equivalent", "probe-three-classes": "error"}
     assert "ValueError" in (result.run.folder / "report.html").read_text()
     assert "too many classes" in result.run.failures[0].result.detail
     assert ElementTree.parse(result.run.folder / "junit.xml").getroot().get("errors") == "1"
-    assert check(wrong_ports.FailsWithSomeSeeds(), "LDA", PLAIN).verdict == "inconclusive"
+    assert check(wrong_ports.FailsWithSomeSeeds(), "LDA", PLAIN).verdict == "error"
     assert (
         check("LDA", wrong_ports.TwoClassesOnly(), datasets="probe-three-classes").verdict == "inconclusive"
     )
@@ -149,7 +149,7 @@ def test_a_probe_that_the_original_cannot_run_is_shown_as_not_applicable(check):
     assert result.verdict == "identical"
     assert column(result, "status") == {"probe-plain": "ok", "probe-three-classes": "not applicable"}
     assert "GLM takes two classes only" in (result.run.folder / "report.html").read_text()
-    assert ElementTree.parse(result.run.folder / "junit.xml").getroot().get("skipped") == "1"
+    assert ElementTree.parse(result.run.folder / "junit.xml").getroot()[0].get("skipped") == "1"
 
 
 def test_a_dataset_that_is_too_small_keeps_the_pair_from_passing(check, without_report):
@@ -196,13 +196,6 @@ def test_pairs_that_share_a_side_get_the_verdicts_that_they_get_alone(check):
     assert together.table.loc[1, "probability_between"] == alone.table.loc[0, "probability_between"]
 
 
-def test_the_earlier_keywords_for_a_table_and_its_options_warn_and_work(check, without_report):
-    frame = PLAIN.inputs.assign(sick=PLAIN.outcome)
-    with pytest.deprecated_call():
-        result = check("LDA-py", "LDA", data=frame, data_options=DataOptions(target="sick"))
-    assert column(result, "verdict") == {"data": "identical"}
-
-
 def test_assert_equivalent_takes_frames_and_arrays_and_leaves_no_files(tmp_path, without_report):
     frame = PLAIN.inputs.assign(sick=PLAIN.outcome)
     options = bridge.RunOptions(jobs=1, progress=False)
@@ -220,6 +213,10 @@ def test_assert_equivalent_takes_frames_and_arrays_and_leaves_no_files(tmp_path,
     [
         ({"against": None}, "go together"),
         ({"learners": "NB"}, "either --learners"),
+        ({"data": PLAIN.inputs}, "sources="),
+        ({"require": "same"}, "identical or equivalent"),
+        ({"tolerance": -1}, "from 0 to below 1"),
+        ({"against": "absent.rds"}, "no file absent.rds"),
         ({"seeds": 4}, "from 5 to"),
         ({"datasets": "wdcb"}, "no dataset 'wdcb'"),
         ({"data": DataOptions(target="y")}, "need a file"),
