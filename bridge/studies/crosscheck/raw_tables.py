@@ -53,7 +53,7 @@ class UserTable:
             )
         table = read_table(source, options)
         table = table.drop(columns=[_column(table, name, "--drop") for name in options.drop])
-        for name in table.select_dtypes("str"):
+        for name in table.select_dtypes("str").columns:
             if table[name].isin(_LOGICAL).all():
                 table[name] = table[name].map(_LOGICAL).astype(bool)
         return table

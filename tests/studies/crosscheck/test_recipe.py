@@ -191,7 +191,7 @@ def test_pairs_that_share_a_side_get_the_verdicts_that_they_get_alone(check):
         ["NB-py", "NB", "identical"],
     ]
     assert len(list(together.run.folder.glob("figures/*.svg"))) == 3
-    assert str(together).count("probe-missing") == 3
+    assert str(together).count("probe-missing:") == 3
     alone = check(*pairs[1], **settings)
     assert together.table.loc[1, "probability_between"] == alone.table.loc[0, "probability_between"]
 

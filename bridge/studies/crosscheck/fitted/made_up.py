@@ -93,7 +93,8 @@ def _bases(inputs: pd.DataFrame, real: Answers, usable: Ints, count: int) -> Int
 
 
 def _spread(items: Ints, count: int) -> Ints:
-    return np.take(items, np.unique(np.linspace(0, len(items) - 1, count).round().astype(int)).tolist())
+    places: Ints = np.unique(np.linspace(0, len(items) - 1, count).round().astype(int))
+    return items[places]
 
 
 def _signal(answers: Answers) -> Floats:
