@@ -1,7 +1,6 @@
 """How often a true claim of the benchmark paper's kind is called "not reproduced", with datasets withheld.
 
-    python benchmarks/claim_verdicts.py --trials 200
-    python benchmarks/claim_verdicts.py --trials 200 --worlds heavy-tailed clustered two-kinds level
+    python benchmarks/claim_verdicts.py --trials 100 --draws 500 --seed 3 --datasets 4 12 14
 
 A trial makes the true AUCs of 25 learners on 14 datasets, and shows the rules some of the datasets through
 ten noisy splits. Each of the seven claims is restated to name the learners that make it true of all 14, so
@@ -19,7 +18,7 @@ from scipy.special import expit
 from bridge.analysis.ranks.verdicts import DRAWS, NOT_REPRODUCED, REPRODUCED, weigh
 from bridge.arrays import Floats
 from bridge.studies.benchmark.claims import CLAIMS
-from bridge.studies.benchmark.completion import completed
+from bridge.studies.benchmark.completion import drawn_evidence
 from bridge.studies.benchmark.evidence import LEARNERS, Evidence
 from bridge.studies.benchmark.paper import FAMILIES
 
@@ -36,7 +35,7 @@ def _two_kinds(rng: np.random.Generator) -> Floats:
     return np.where(other, rng.permutation(MERIT), MERIT) + rng.normal(0, 0.15, SHAPE)
 
 
-# Each gives the learners' merit on each dataset. The method was chosen on the first two alone.
+# Each gives the learners' merit on each dataset. The method was chosen without the last three.
 WORLDS: dict[str, Callable[[np.random.Generator], Floats]] = {
     "steady": lambda rng: MERIT + rng.normal(0, 0.15, SHAPE),
     "varied": lambda rng: MERIT + rng.normal(0, 0.4, SHAPE),
@@ -46,6 +45,11 @@ WORLDS: dict[str, Callable[[np.random.Generator], Floats]] = {
     ),
     "two-kinds": _two_kinds,
     "level": lambda rng: rng.normal(0, 0.3, SHAPE),
+    "close": lambda rng: 0.2 * MERIT + rng.normal(0, 0.2, SHAPE),
+    "erratic": lambda rng: MERIT + rng.normal(0, 0.1, SHAPE) - 2 * (rng.random(SHAPE) < 0.08),
+    "specialists": lambda rng: (
+        0.5 * MERIT + rng.normal(0, 0.3, (N_DATASETS, 2)) @ rng.normal(size=(2, N_LEARNERS))
+    ),
 }
 
 
@@ -58,15 +62,9 @@ def trial(world: str, n_shown: int, draws: int, rng: np.random.Generator) -> lis
     noise = rng.normal(0, 0.3, (*shape, 1)) + rng.normal(0, 0.2, (*shape, N_LEARNERS))
     by_split = true[:n_shown, :, None] + (true * (1 - true))[:n_shown, :, None] * noise
     seen, splits = by_split.mean(axis=2), {place: by_split[place] for place in np.ndindex(shape[:2])}
-    truth, falsehood, here, drawn = (
-        Evidence.of(scores, SCHEMES)
-        for scores in (
-            true,
-            true[..., rng.permutation(N_LEARNERS)],
-            seen,
-            completed(seen, splits, N_DATASETS, draws, rng),
-        )
-    )
+    shuffled = true[..., rng.permutation(N_LEARNERS)]
+    truth, falsehood, here = (Evidence.of(scores, SCHEMES) for scores in (true, shuffled, seen))
+    drawn = drawn_evidence(seen, splits, SCHEMES, draws, seed=int(rng.integers(2**31)))
     rows = []
     for number, claim in enumerate(CLAIMS, start=1):
         if claim.obstacle(here):

@@ -15,7 +15,7 @@ from bridge.analysis.ranks.verdicts import DRAWS, Verdict, weigh
 from bridge.arrays import Bools, Floats
 from bridge.prose import listing
 from bridge.report.page import number
-from bridge.studies.benchmark.completion import completed
+from bridge.studies.benchmark.completion import drawn_evidence
 from bridge.studies.benchmark.evidence import LEARNERS, Evidence
 from bridge.studies.benchmark.paper import FAMILIES, papers_part
 from bridge.studies.benchmark.plan import STUDY
@@ -236,8 +236,7 @@ def _judged(
 
     @cache
     def drawn() -> Evidence:
-        rng = np.random.default_rng(0)
-        return Evidence.of(completed(scores, by_split, len(STUDY), DRAWS, rng), schemes)
+        return drawn_evidence(scores, by_split, schemes, DRAWS)
 
     def judge(claim: Claim) -> tuple[Verdict, str]:
         if lacking := list(LEARNERS[_among(claim.needs) & ~scored]):

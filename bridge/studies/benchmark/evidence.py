@@ -26,11 +26,14 @@ class Evidence:
         Shape (..., schemes, learners).
     scores
         Shape (..., datasets, schemes, learners), with minus infinity for no score. The paper gives none.
+    attenuation
+        Added to the ``correlations``.
     """
 
     schemes: Sequence[str]
     mean_ranks: Floats
     scores: Floats
+    attenuation: Floats | float = 0.0
 
     @classmethod
     def of(cls, scores: Floats, schemes: Sequence[str]) -> Self:
@@ -63,7 +66,7 @@ class Evidence:
             unit = centred / np.linalg.norm(centred, axis=-1, keepdims=True)
         first, second = np.triu_indices(len(self.schemes), 1)
         pairs: Floats = np.round((unit[..., first, :] * unit[..., second, :]).sum(axis=-1), 12)
-        return pairs
+        return pairs + self.attenuation
 
     def behind(self, among: Bools) -> Bools:
         """As ``Ranking.behind`` for these learners alone, with shape (..., schemes, those learners)."""
