@@ -28,6 +28,7 @@ SMALL = {
     "replicate benchmark": "--datasets wpbc --schemes 5x2cv --learners LDA,CART,1-R",
     "replicate selection": "--datasets wbc",
 }
+SMALL_EXTENSION = "--datasets wpbc,cohort.csv:outcome --learners LDA,Ours=py:mine.Model"
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -43,7 +44,8 @@ def run_shell(code):
             subprocess.run(["bash", "-ec", part], check=True)
             continue
         arguments = shlex.split(part, comments=True)[1:]
-        arguments += SMALL.get(" ".join(arguments[:2]), "").split()
+        small = SMALL_EXTENSION if "--control" in arguments and "replicate" in arguments else None
+        arguments += (small or SMALL.get(" ".join(arguments[:2]), "")).split()
         if arguments[0] == "compare" and "--learners" not in arguments:
             arguments += ["--learners", "LR,C50"]
         result = CliRunner().invoke(app, arguments, catch_exceptions=False)

@@ -21,9 +21,13 @@ def benchmark(
     quick: Annotated[bool, typer.Option("--quick", help="The four packaged datasets, with 5x2cv.")] = False,
     datasets: Annotated[
         str | None,
-        typer.Option(metavar="a,b", help="Ids, or `small` for the 11 small ones. [default: all to be had]"),
+        typer.Option(
+            metavar="a,b", help="Ids, `small` for the 11 small ones, or FILE:TARGET. [default: all to be had]"
+        ),
     ] = None,
-    learners: Annotated[str | None, typer.Option(metavar="A,B", help="[default: the paper's 25]")] = None,
+    learners: Annotated[
+        str | None, typer.Option(metavar="A,B", help="`paper` stands for its 25. [default: paper]")
+    ] = None,
     schemes: Annotated[
         str | None, typer.Option(metavar="a,b", help=f"{SCHEMES_HELP} [default: 10cv,10ho,5x2cv]")
     ] = None,
@@ -39,6 +43,12 @@ def benchmark(
         ),
     ] = "",
     rank_by: RankBy = "auc",
+    control: Annotated[
+        str | None,
+        typer.Option(
+            metavar="LEARNER", help="Lead with it, and test the others against it. [default: the best]"
+        ),
+    ] = None,
 ) -> None:
     """Rank 25 classifiers on clinical datasets, as Tama and Lim (2020) did."""
     result = bridge.replicate_benchmark(
@@ -49,6 +59,7 @@ def benchmark(
         protocol=protocol,
         ports=ports,
         rank_by=rank_by,
+        control=control,
         **options,
     )
     show(result)

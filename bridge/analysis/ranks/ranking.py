@@ -11,6 +11,9 @@ import pandas as pd
 from bridge.analysis.ranks import rank_tests
 from bridge.analysis.ranks.from_scores import rank_rows
 from bridge.analysis.ranks.wilcoxon import wilcoxon
+from bridge.data.files.table import name_key
+from bridge.errors import InputError
+from bridge.prose import listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,6 +156,16 @@ class Ranking:
         """The same ranking under the names that a reader should see, such as those that mark ports."""
         control = self.named_control and labels.get(self.named_control, self.named_control)
         return replace(self, table=self.table.rename(columns=labels), named_control=control)
+
+
+def find_control(name: str | None, learners: list[str]) -> str | None:
+    """The learner that ``--control`` names, if it was given."""
+    if name is None or name in learners:
+        return name
+    alike = [other for other in learners if name_key(other) == name_key(name)]
+    if len(alike) != 1:
+        raise InputError(f"--control names {name!r}, but the learners are {listed(learners, 30)}.")
+    return alike[0]
 
 
 def by_scheme(rankings: Mapping[str, Ranking], part: Callable[[Ranking], pd.DataFrame]) -> pd.DataFrame:

@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from bridge.analysis.ranks.from_scores import FAILURE_RULE, MISSING_RULE
+from bridge.data.check import Check
 from bridge.experiment.folder import publish
 from bridge.experiment.run import Run
 from bridge.report.exports import write_csv, write_fits, write_latex
@@ -12,6 +15,7 @@ from bridge.report.ranks.files import for_scheme, write_rank_tests
 from bridge.report.ranks.section import rank_section
 from bridge.report.ranks.verdicts import chance
 from bridge.studies.benchmark import figures, text
+from bridge.studies.benchmark.paper import FAMILIES, papers_part
 from bridge.studies.benchmark.result import Benchmark, analyse
 
 
@@ -31,6 +35,14 @@ def _write(result: Benchmark, folder: Path) -> None:
     write_csv(result.claims, folder / "claims.csv")
     write_rank_tests(folder, rankings, result.tests)
     write_latex(table, folder / "tables" / "ranks.tex", text.rank_caption(result))
+    sections = {
+        scheme: rank_section(ranking, folder, for_scheme("all_learners", scheme) if result.featured else None)
+        for scheme, ranking in rankings.items()
+    }
+    for scheme, section in sections.items():
+        write_latex(
+            section.table, folder / "tables" / f"{for_scheme('control', scheme)}.tex", section.caption
+        )
     write_page(
         folder,
         Path(__file__).with_name("report.html"),
@@ -47,7 +59,9 @@ def _write(result: Benchmark, folder: Path) -> None:
         datasets=text.dataset_table(result),
         unequal_rows=text.unequal_rows(result),
         figures=_figures(result, folder),
-        sections={scheme: rank_section(ranking, folder, None) for scheme, ranking in rankings.items()},
+        featured=[labels[name] for name in result.featured],
+        sections=sections,
+        checks=[Check.from_json(check) for check in result.run.manifest["settings"].get("checks", [])],
         winners=[f"{family}, {labels[name]}" for family, name in result.winners.items()],
         winner_sections={
             scheme: rank_section(ranking.among(winners), folder, for_scheme("critical_difference", scheme))
@@ -74,13 +88,15 @@ def _figures(result: Benchmark, folder: Path) -> dict[str, str]:
     }
     if len(ours) > 1:
         saved["ranks"] = save_figure(folder, "mean_ranks", narrow, lambda f: figures.mean_ranks(f, ours))
-    if len(published.dropna(how="all")) > 1:
-        agreement = dict(zip(scores, result.tests["spearman"], strict=True))
-        titles = [f"{scheme}: Spearman {number(agreement[str(scheme)])}" for scheme in published]
+    if len(published.dropna(how="all")) > 1 and (parts := papers_part(result.rankings)):
+        names = [name for name in labels if name in FAMILIES]
+        alone = pd.DataFrame({key: part.mean_ranks for key, part in parts.items()}, names)
+        agreement = dict(zip(scores, result.tests["paper_spearman"], strict=True))
+        titles = [f"{scheme}: Spearman {number(agreement[scheme])}" for scheme in parts]
         saved["published"] = save_figure(
             folder,
             "published_ranks",
             wide,
-            lambda f: figures.beside_published(f, ours[published.columns], published, titles),
+            lambda f: figures.beside_published(f, alone.rename(index=labels), published.loc[names], titles),
         )
     return saved

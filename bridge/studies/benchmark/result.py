@@ -1,6 +1,7 @@
 """What a run of the benchmark study shows, computed from its stored predictions."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -15,7 +16,7 @@ from bridge.experiment.run import Run
 from bridge.learners.learner import label_of
 from bridge.prose import listing
 from bridge.studies.benchmark.claims import judge_claims
-from bridge.studies.benchmark.paper import FAMILIES, published_for, spearman
+from bridge.studies.benchmark.paper import FAMILIES, papers_part, published_for, spearman
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,6 +36,7 @@ class Benchmark:
         (of ``rank_by``), and ``overall_rank``, the mean over the schemes of its mean rank.
     tests : DataFrame
         A row for each scheme: the omnibus tests, and ``spearman`` with the published mean ranks.
+        ``paper_spearman`` is that of the paper's learners ranked among themselves on its datasets.
     claims : DataFrame
         The paper's claims, each with its ``verdict`` and the ``probability`` that it holds on all 14
         datasets, and judged on the published ranks too.
@@ -59,6 +61,14 @@ class Benchmark:
         return dict(zip(self.summary.index, self.summary["label"], strict=True))
 
     @property
+    def featured(self) -> list[str]:
+        """The learners that the report leads with: the control, or else those added to the paper's."""
+        if control := self.run.manifest["settings"].get("control"):
+            return [control] if len(self.summary) > 1 else []
+        added = [name for name in self.summary.index if name not in FAMILIES]
+        return added if len(added) < len(self.summary) else []
+
+    @property
     def mean_ranks(self) -> pd.DataFrame:
         """Learners, best first, by schemes."""
         ranks = {scheme: ranking.mean_ranks for scheme, ranking in self.rankings.items()}
@@ -78,10 +88,12 @@ def analyse(run: Run, rank_by: str | None = None) -> Benchmark:
     ranked = scores.assign(learner=scores["learner"].replace(stands_for))
     if stands_for:
         scores["ranked_as"] = ranked["learner"]
-    rankings = rankings_by(ranked, measure)
+    control = run.manifest["settings"].get("control")
+    rankings = {key: replace(r, named_control=control) for key, r in rankings_by(ranked, measure).items()}
     summary = _summary(run, ranked, rankings, measure)
     published = published_for(measure, list(rankings))
     agreement = [spearman(ranking.mean_ranks, published[scheme]) for scheme, ranking in rankings.items()]
+    alone = {key: spearman(part.mean_ranks, published[key]) for key, part in papers_part(rankings).items()}
     labels = dict(zip(summary.index, summary["label"], strict=True))
     best = summary.dropna(subset="overall_rank").drop_duplicates("family")
     return Benchmark(
@@ -90,7 +102,9 @@ def analyse(run: Run, rank_by: str | None = None) -> Benchmark:
         scores=scores,
         ranks=mean_rank_table(rankings, list(summary.index[summary["port"]])),
         summary=summary,
-        tests=omnibus_table(rankings).assign(spearman=agreement),
+        tests=omnibus_table(rankings).assign(
+            spearman=agreement, paper_spearman=[alone.get(key, math.nan) for key in rankings]
+        ),
         claims=judge_claims(rankings, split_scores(ranked), labels, measure),
         rankings=rankings,
         winners=dict(zip(best["family"], best.index, strict=True)),

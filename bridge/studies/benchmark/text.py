@@ -1,7 +1,5 @@
 """The benchmark study's result in words and formatted tables, for the report and the terminal alike."""
 
-from dataclasses import replace
-
 import pandas as pd
 
 from bridge.analysis.measures.catalogue import AUC
@@ -16,6 +14,7 @@ from bridge.report.ranks.verdicts import VERDICT_RULE, tally
 from bridge.studies.benchmark.paper import FAMILIES, published_for
 from bridge.studies.benchmark.plan import STUDY
 from bridge.studies.benchmark.result import Benchmark
+from bridge.studies.benchmark.standing import apart_from, standing
 
 SOUND = (
     "The protocol is sound, not the paper’s, so a difference from the published ranks may be the protocol’s "
@@ -28,10 +27,11 @@ SOUND = (
 
 
 def finding(result: Benchmark) -> list[str]:
-    """Who leads, how sure that is, and how it agrees with the paper."""
+    """Where the user's learners stand, who leads, how sure that is, and how it agrees with the paper."""
     if result.summary["overall_rank"].isna().all():
         return ["No learner has a score on any dataset, so there is nothing to rank."]
-    return [text for write in (_order, _certainty, _agreement) if (text := write(result))]
+    featured = [standing(result, learner) for learner in result.featured]
+    return featured + [text for write in (_order, _certainty, _agreement) if (text := write(result))]
 
 
 def _order(result: Benchmark) -> str:
@@ -62,8 +62,7 @@ def _certainty(result: Benchmark) -> str:
         return "Rank tests need at least two learners and two datasets, so no difference is tested."
     if not any(ranking.differ for ranking in tested):
         return "Friedman’s test finds no difference between the learners, so this order may be chance."
-    against = [replace(ranking, named_control=best).against_control for ranking in tested]
-    behind = [name for name in others if all(t["differs"][name] and t["z"][name] > 0 for t in against)]
+    _, behind = apart_from(result, best)
     level = [result.labels[name] for name in others if name not in behind]
     always = " under every scheme" if len(tested) > 1 else ""
     lead = f"Finner’s test at 0.05 puts {len(behind)} of the {counted(len(others), 'other')} behind"
@@ -74,10 +73,12 @@ def _certainty(result: Benchmark) -> str:
 def _agreement(result: Benchmark) -> str:
     if result.rank_by is not AUC:
         return "The paper ranks by AUC, so its ranks and claims are not compared with these."
-    known = result.tests.dropna(subset="spearman")
-    each = listing([f"{number(rho)} ({scheme})" for scheme, rho in known[["scheme", "spearman"]].to_numpy()])
-    mean = f", or {number(known['spearman'].mean())} on average" if len(known) > 1 else ""
+    known = result.tests.set_index("scheme")["paper_spearman"].dropna()
+    each = listing([f"{number(rho)} ({scheme})" for scheme, rho in known.items()])
+    mean = f", or {number(known.mean())} on average" if len(known) > 1 else ""
     text = f"The Spearman correlation with the published mean ranks is {each}{mean}. " if each else ""
+    if text and not (set(result.labels) <= set(FAMILIES) and set(result.run.datasets) <= set(STUDY)):
+        text = f"The paper is judged on its own learners and datasets alone. {text}"
     return f"{text}The paper’s {len(result.claims)} claims: {tally(result.claims['verdict'])}."
 
 
@@ -205,7 +206,12 @@ def _listed(heading: str, names: list[str]) -> list[str]:
 def dataset_table(result: Benchmark) -> pd.DataFrame:
     """The datasets with their sizes and credits. The cells are text."""
     rows = [
-        (name, PUBLIC[name].title, PUBLIC[name].credit, f"{len(outcomes.outcome):,}", outcomes.n_inputs)
+        (
+            name,
+            *((PUBLIC[name].title, PUBLIC[name].credit) if name in PUBLIC else ("Your own table", "")),
+            f"{len(outcomes.outcome):,}",
+            outcomes.n_inputs,
+        )
         for name, outcomes in result.run.datasets.items()
     ]
     return pd.DataFrame(rows, columns=["Id", "Dataset", "Credit", "Rows", "Inputs"])

@@ -9,13 +9,18 @@ import pandas as pd
 from bridge import __version__
 from bridge.analysis.measures.catalogue import find_measure
 from bridge.analysis.ranks.from_scores import MISSING_RULE
-from bridge.analysis.ranks.ranking import Ranking, control_table, mean_rank_table, omnibus_table, pair_table
+from bridge.analysis.ranks.ranking import (
+    Ranking,
+    control_table,
+    find_control,
+    mean_rank_table,
+    omnibus_table,
+    pair_table,
+)
 from bridge.data.files.readers import Source
-from bridge.data.files.table import name_key
 from bridge.data.options import DataOptions
 from bridge.errors import InputError, StorageError
 from bridge.learners.learner import label_of
-from bridge.prose import listed
 from bridge.studies.arguments import suggesting_keywords
 from bridge.studies.stats.score_table import ALL, read_scores
 
@@ -125,7 +130,7 @@ def stats(
     if all(table.isna().all(axis=None) for table in read.tables.values()):
         raise InputError("The table holds no score. It needs a number for each dataset and learner.")
     learners = list(next(iter(read.tables.values())).columns)
-    named = None if control is None else _find_control(control, learners)
+    named = find_control(control, learners)
     if higher_is_better is None:
         measure = find_measure(read.metric)
         higher_is_better = measure is None or measure.higher_is_better
@@ -141,13 +146,6 @@ def stats(
         except OSError as error:
             raise StorageError(f"Cannot write to {out}: {error.strerror}. Name another --out.") from error
     return result
-
-
-def _find_control(name: str, learners: list[str]) -> str:
-    alike = [name] if name in learners else [other for other in learners if name_key(other) == name_key(name)]
-    if len(alike) != 1:
-        raise InputError(f"--control names {name!r}, but the learners are {listed(learners, 30)}.")
-    return alike[0]
 
 
 def _write(result: Stats, folder: Path) -> None:
