@@ -54,8 +54,10 @@ def near_duplicates(profile: Profile) -> tuple[Ints, Ints]:
         level = np.median(closeness[np.arange(len(block)), strangers])
         tree = linkage(squareform(closeness.max() - closeness, checks=False), "average")
         clusters = fcluster(tree, closeness.max() - level, "distance")
-        while _still_alike(closeness, clusters, profile.outcome[block]):
+        while (z := _still_alike(closeness, clusters, profile.outcome[block])) > 1:
             if clusters.max() <= max(60, len(block) / 15):
+                if z < 3:
+                    break
                 raise Question(
                     "Many rows are far closer to others than the table's structure explains, as one "
                     "patient's visits would be, but the patients cannot be told apart. Such rows would "
@@ -86,24 +88,29 @@ def _has_near_duplicates(profile: Profile) -> bool:
     # In tables of independent rows this proportion is up to 0.03.
     if np.mean(isolation.max(axis=1) > 6) > 0.05 + 0.6 / tried**0.5:
         return True
-    nearest, farther = _errors(outcome[neighbours], outcome[:tried])
-    return bool(nearest < 0.6 * farther and farther - nearest > 5 * (farther * (1 - farther) / tried) ** 0.5)
+    z, ratio = _advantage(outcome[neighbours], outcome[:tried], len(block))
+    return z > 4 and ratio < 0.75
 
 
-def _errors(neighbours: Ints, outcome: Ints) -> tuple[float, float]:
-    """How often the nearest neighbour's class is wrong, and the vote of those from the sixth on.
+def _advantage(neighbours: Ints, outcome: Ints, n_rows: int) -> tuple[float, float]:
+    """The z and the ratio of errors by which the nearest neighbour's class beats the vote of farther ones.
 
     Where the inputs really tell the outcome, the vote does at least as well.
     """
-    votes = np.stack([(neighbours[:, 5:] == code).sum(axis=1) for code in range(neighbours.max() + 1)])
-    return float(np.mean(neighbours[:, 0] != outcome)), float(np.mean(votes.argmax(axis=0) != outcome))
+    # Beyond one patient's rows, but in a small table no farther than a real pattern may reach.
+    start = int(np.clip(n_rows // 55, 3, 8))
+    votes = np.stack(
+        [(neighbours[:, start : 2 * start + 3] == code).sum(axis=1) for code in range(neighbours.max() + 1)]
+    )
+    nearest, vote = np.sum(neighbours[:, 0] != outcome), np.sum(votes.argmax(axis=0) != outcome)
+    spread = np.sqrt(max(1, vote * (1 - vote / len(outcome))))
+    return float((vote - nearest) / spread), float(nearest / max(1, vote))
 
 
-def _still_alike(closeness: Floats, clusters: Ints, outcome: Ints) -> bool:
-    """Whether the nearest rows of other clusters tell the outcome clearly better than farther ones."""
+def _still_alike(closeness: Floats, clusters: Ints, outcome: Ints) -> float:
+    """That z for the neighbours in other clusters."""
     apart = np.where(clusters[:, None] == clusters, -1, closeness)
-    nearest, farther = _errors(outcome[np.argsort(-apart, axis=1)[:, :_NEAREST]], outcome)
-    return bool(farther - nearest > max(0.08 * farther, 2 * (farther * (1 - farther) / len(outcome)) ** 0.5))
+    return _advantage(outcome[np.argsort(-apart, axis=1)[:, :_NEAREST]], outcome, len(outcome))[0]
 
 
 def _blocks(profile: Profile, rows: Ints, turn: int = 0) -> Iterator[Ints]:
