@@ -51,10 +51,10 @@ class UserTable:
             return pd.DataFrame(
                 {name: _plain(cells) for name, cells in inputs.reset_index(drop=True).items()}
             )
-        table = read_table(source, options)
+        table = read_table(source, options, doubtful_as_text=True)
         table = table.drop(columns=[_column(table, name, "--drop") for name in options.drop])
-        for name in table.select_dtypes("str").columns:
-            if table[name].isin(_LOGICAL).all():
+        for name in table.columns:
+            if table[name].dtype == "str" and table[name].isin(_LOGICAL).all():
                 table[name] = table[name].map(_LOGICAL).astype(bool)
         return table
 

@@ -66,9 +66,23 @@ class CrosscheckStudy(Study[Crosscheck], RunKeys, ReadingKeys):
 
     @property
     def may_import_modules(self) -> bool:
-        """A pickle may hold classes of the user's."""
+        return super().may_import_modules or self._has_pickle
+
+    @property
+    def _has_pickle(self) -> bool:
         files = [side for pair in self._named for side in (pair.port, pair.against) if isinstance(side, Path)]
-        return super().may_import_modules or any(file.suffix.lower() in PICKLE_SUFFIXES for file in files)
+        return any(file.suffix.lower() in PICKLE_SUFFIXES for file in files)
+
+    def _pickles_modules(self) -> list[str]:
+        """A pickle may hold classes from any module at hand, and a repeat of the run must find them too."""
+        folders = (*self.modules, Path()) if self._has_pickle else ()
+        files = (
+            file
+            for folder in folders
+            for kind in ("*.py", "*/__init__.py")
+            for file in sorted(folder.glob(kind))
+        )
+        return [f"py:{file.parent.name if file.stem == '__init__' else file.stem}" for file in files]
 
     @property
     def _named(self) -> tuple[NamedPair, ...]:
@@ -144,7 +158,11 @@ class CrosscheckStudy(Study[Crosscheck], RunKeys, ReadingKeys):
             seeds=self.seeds,
             explain=self.explain,
             options=self.options,
-            study_file=self.repeating(learners=originals, datasets=tuple(dataset.name for dataset in public)),
+            study_file=self.repeating(
+                self._pickles_modules(),
+                learners=originals,
+                datasets=tuple(dataset.name for dataset in public),
+            ),
         )
         chosen = {pair: entry.tables for pair, entry in zip(pairs, named, strict=False)}
         return write_report(checker.run({pair: chosen.get(pair) for pair in pairs}))

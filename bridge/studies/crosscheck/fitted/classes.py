@@ -1,7 +1,7 @@
 """Match two models' classes, and ask each for its answers under the common names."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from bridge.prose import listed
 
 # Rows that a model refuses are tried again in at most this many parts at each step.
 MOST_PARTS = 64
+TRIAL_ROWS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +45,17 @@ class Answers:
 
 @dataclass(eq=False, kw_only=True)
 class AlignedModel(ForeignModel):
-    """A model whose classes go by the pair's names. ``codes`` has the place there of each of its own."""
+    """A model whose classes go by the pair's names. ``codes`` has the place there of each of its own.
+
+    ``columns`` are the only ones that it is given, if it cannot pick its own.
+    """
 
     model: ForeignModel
     codes: dict[str, int]
+    columns: list[str] | None = None
 
     def inputs_of(self, table: pd.DataFrame) -> tuple[Input, ...] | None:
-        return self.model.inputs_of(table)
+        return tuple(map(Input, self.columns)) if self.columns else self.model.inputs_of(table)
 
     def predict(self, table: pd.DataFrame) -> ForeignPrediction:
         answers = self.answers(table, self.missing_patterns(table))
@@ -69,11 +74,13 @@ class AlignedModel(ForeignModel):
         patterns = pd.factorize(pd.util.hash_pandas_object(missing, index=False))[0]
         return [missing.any(axis="columns").to_numpy().astype(int), patterns]
 
-    def answers(self, table: pd.DataFrame, groupings: Sequence[Ints] = ()) -> Answers:
+    def answers(self, table: pd.DataFrame, groupings: Sequence[Ints] = (), made_up: bool = False) -> Answers:
         """Predict the table. After a crash, rows are tried apart by each of ``groupings`` in turn.
 
-        So a model that raises an error for one missing value still answers the other rows.
+        So a model that raises an error for one missing value still answers the other rows. Only in rows
+        that are ``made_up`` is a value that it cannot take no fault of the user's.
         """
+        table = table[self.columns] if self.columns else table
         assert self.classes is not None
         scores, labels = np.full((len(table), len(self.classes)), np.nan), np.full(len(table), -1)
         crashed, errors, has_probabilities = np.zeros(len(table), dtype=bool), [], True
@@ -82,7 +89,9 @@ class AlignedModel(ForeignModel):
             rows, depth = pending.pop()
             try:
                 prediction = self.model.predict(table if len(rows) == len(table) else table.iloc[rows])
-            except FitError as error:
+            except (FitError, InputError) as error:
+                if isinstance(error, InputError) and not made_up:
+                    raise
                 retried = self.can_predict_new_rows and not isinstance(error, FitTimeout)
                 if retried and (parts := _parts(rows, groupings, depth)):
                     pending += parts
@@ -162,6 +171,24 @@ def align(original: ForeignModel, port: ForeignModel, positive: str | None = Non
             f"{listed(second)}. Fit the port on the original's labels, so that they can be matched."
         )
     return Alignment(_aligned(original, classes, codes[0]), _aligned(port, classes, codes[1]), classes, notes)
+
+
+def with_columns_of_original(sides: Alignment, table: pd.DataFrame) -> Alignment:
+    """Give a port that stores no column names the original's columns, if it takes those and not the table."""
+    if sides.port.inputs_of(table) is not None or not sides.port.can_predict_new_rows:
+        return sides
+    wanted = {each.name for each in sides.original.inputs_of(table) or ()}
+    narrowed = replace(sides.port, columns=[name for name in table.columns if name in wanted])
+    trial = table.iloc[:TRIAL_ROWS]
+    if not wanted or sides.port.answers(trial, sides.port.missing_patterns(trial)).answered.any():
+        return sides
+    if not narrowed.answers(trial, narrowed.missing_patterns(trial)).answered.any():
+        return sides
+    return replace(
+        sides,
+        port=narrowed,
+        notes=[*sides.notes, f"The port was given only {listed(narrowed.columns or ())}."],
+    )
 
 
 def _aligned(model: ForeignModel, classes: tuple[str, ...], codes: dict[str, int]) -> AlignedModel:

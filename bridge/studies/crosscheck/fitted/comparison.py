@@ -52,8 +52,8 @@ def compare_fitted(sides: Alignment, table: pd.DataFrame, tolerance: float | Non
     rows = made_up_rows(sides, table, original, np.flatnonzero(real.both))
     groupings = rows.groupings
     compared = RowComparison(
-        sides.original.answers(rows.table, groupings),
-        sides.port.answers(rows.table, groupings),
+        sides.original.answers(rows.table, groupings, made_up=True),
+        sides.port.answers(rows.table, groupings, made_up=True),
         real.compares_labels,
     )
     judged = _judged(rows.about, compared, table, _allowed(real, tolerance))

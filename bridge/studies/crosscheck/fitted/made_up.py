@@ -157,7 +157,9 @@ def _jumps(model: AlignedModel, table: pd.DataFrame, bases: Ints, values: dict[s
         return pd.DataFrame(columns=["base", "column", "low", "high"])
 
     def signal(changes: pd.DataFrame) -> Floats:
-        return _signal(model.answers(_changed(table, changes), [pd.factorize(changes["column"])[0]]))
+        return _signal(
+            model.answers(_changed(table, changes), [pd.factorize(changes["column"])[0]], made_up=True)
+        )
 
     return find_jumps(signal, bases, values)
 

@@ -18,7 +18,7 @@ from bridge.models.foreign.opening import fit_script, open_model
 from bridge.resampling.splits import Split, derive_seed
 from bridge.studies.crosscheck.agreement import MIN_SEEDS, TOLERANCE
 from bridge.studies.crosscheck.explain import Explanation, explain_fitted
-from bridge.studies.crosscheck.fitted.classes import Alignment, Answers, align
+from bridge.studies.crosscheck.fitted.classes import Alignment, Answers, align, with_columns_of_original
 from bridge.studies.crosscheck.fitted.comparison import FittedComparison, compare_fitted
 from bridge.studies.crosscheck.fitted.trained import train
 from bridge.studies.crosscheck.fitted.verdicts import FittedOnTable
@@ -47,7 +47,8 @@ class RowByRow:
             with ExitStack() as stack:
                 original = stack.enter_context(self._original(pair, table, self.options.seed))
                 port = stack.enter_context(open_model(pair.given[1].source, timeout=self.options.timeout))
-                record = self._on_table(pair, record, table, align(original, port, table.positive))
+                sides = with_columns_of_original(align(original, port, table.positive), table.inputs)
+                record = self._on_table(pair, record, table, sides)
         return record
 
     def _original(self, pair: Pair, table: UserTable, seed: int) -> ForeignModel:
@@ -67,12 +68,14 @@ class RowByRow:
         stored_as = unused(table.name, [*self.taken, *self.additions.checksums])
         fits = self._add(pair, table, stored_as, sides, compared)
         found = FittedRecord(stored_as, compared.real.compares_labels, compared.findings)
-        if not pair.given[0].is_fitted and compared.real.both.any():
-            found = replace(found, spread=self._spread(pair, table, sides, compared.real.original))
         notes = [*record.notes, *sides.notes, *_notes(pair, sides)]
         record = replace(record, fitted=record.fitted | {table.name: found}, notes=list(dict.fromkeys(notes)))
         run = self.additions.joined(empty_run(Path(), self.options.seed))
         case = FittedOnTable(run, self.settings, record, table.name, fits[:1], fits[1:])
+        if not pair.given[0].is_fitted and case.verdict == "different" and case.real_faults:
+            found = replace(found, spread=self._spread(pair, table, sides, compared.real.original))
+            record = replace(record, fitted=record.fitted | {table.name: found})
+            case = replace(case, pair=record)
         if not self.explain or record.explanation or case.verdict in self.settings.passing:
             return record
         return replace(record, explanation=_explained(case, sides, table.inputs, compared))

@@ -139,7 +139,9 @@ def _held_columns(sides: Sides, columns: Sequence[str]) -> Explanation | None:
         if len(group) == len(sides.columns) or len(complete) < 2:
             continue
         held: list[Any] = complete.sample(min(6, len(complete)), random_state=0).to_dict("records")
-        original, port = (part[role].answers([with_columns(part.table, each) for each in held]) for role in ROLES)
+        original, port = (
+            part[role].answers([with_columns(part.table, each) for each in held]) for role in ROLES
+        )
         shifts = np.nanmedian(logits(port) - logits(original), axis=1, keepdims=True)
         # Where the held columns decide everything, any difference would be constant.
         varies = np.nanmax(original, axis=1) - np.nanmin(original, axis=1) > sides.tolerance
