@@ -23,13 +23,25 @@ unlisted_options <- list(
 # xgboost's other objectives give margins or counts, which would be taken for probabilities.
 xgboost_objectives <- c("binary:logistic", "reg:logistic", "binary:hinge", "multi:softprob")
 
+make_learner <- function(name) {
+  tryCatch(makeLearner(name), error = function(e) {
+    asked <- regexec("install the following packages: (.*)", conditionMessage(e))
+    packages <- strsplit(regmatches(conditionMessage(e), asked)[[1L]][2L], ", *")[[1L]]
+    if (anyNA(packages)) {
+      stop(e)
+    }
+    request <- paste0("r:", packages, collapse = " ")
+    stop("it needs R packages that are not installed; add them with `clinbridge add ", request, "`")
+  })
+}
+
 build_learner <- function(name, options) {
   if (
     is.null(getS3method("makeRLearner", name, optional = TRUE)) || !startsWith(name, "classif.")
   ) {
     stop("mlr has no classifier of that name")
   }
-  learner <- makeLearner(name)
+  learner <- make_learner(name)
   for (option in intersect(unlisted_options[[name]], names(options))) {
     learner$par.set$pars[[option]] <- makeUntypedLearnerParam(option)
   }
@@ -84,7 +96,11 @@ sets_any <- function(learner, options) {
 # without them the two codings differ by rounding alone, and mlr's own keeps results equal to mlr's.
 needs_reversed_levels <- function(learner) {
   directed <- c(
-    "scale_pos_weight", "base_score", "monotone_constraints", "objective", "eval_metric"
+    "scale_pos_weight",
+    "base_score",
+    "monotone_constraints",
+    "objective",
+    "eval_metric"
   )
   inherits(learner, "classif.xgboost") && sets_any(learner, directed)
 }
@@ -239,6 +255,6 @@ dump_model <- function(model, path) {
 load_model <- function(path) {
   model <- readRDS(path)
   # Building the learner attaches the packages that its predict method needs.
-  makeLearner(class(model$wrapped$learner)[1L])
+  make_learner(class(model$wrapped$learner)[1L])
   model
 }

@@ -33,20 +33,24 @@ def doctor() -> None:
         raise typer.Exit(1)
 
 
-@commands.command(epilog="Example: clinbridge add simpleCART.jar")
+@commands.command(epilog="Example: clinbridge add r:glmnet r:caret simpleCART.jar")
 def add(
-    file: Annotated[Path | None, typer.Argument(help="A Weka package's jar, or an R source package.")] = None,
+    packages: Annotated[
+        list[str] | None,
+        typer.Argument(help="r:NAME for an R package from conda-forge, a Weka jar, or an R source package."),
+    ] = None,
     replaces: Annotated[str | None, typer.Option("--as", metavar="ID", help="The port to replace.")] = None,
     weka_class: Annotated[
         str | None, typer.Option("--class", metavar="NAME", help="The jar's class that replaces it.")
     ] = None,
     reset: Annotated[bool, typer.Option("--reset", help="Remove all that was added.")] = False,
 ) -> None:
-    """Add a jar or an R package. An original in it takes the place of our port."""
-    originals = bridge.add(file, replaces=replaces, weka_class=weka_class, reset=reset)
-    if file is None:
-        print("Removed all added files. The ports are in use again.")
+    """Add R packages or Weka jars. An original among them takes the place of our port."""
+    originals = bridge.add(packages, replaces=replaces, weka_class=weka_class, reset=reset)
+    if not packages:
+        print("Removed all that was added. The ports are in use again.")
         return
-    print(f"Added {file.name}." + ("" if originals else " Name its learners with weka:CLASS or mlr:NAME."))
+    names = ", ".join(Path(each).name for each in packages)
+    print(f"Added {names}." + ("" if originals else " Name learners with weka:CLASS or mlr:NAME."))
     for port, implementation in originals.items():
         print(f"{port} is now the original, {implementation}. Our port is {port}-port.")

@@ -25,27 +25,44 @@ package_advice <- function(package) {
 
 # Attached, since a formula may call a package's functions by their bare names.
 use_packages <- function(packages) {
-  for (package in packages) library(package, character.only = TRUE)
+  for (package in packages) {
+    library(package, character.only = TRUE)
+  }
 }
 
 # `predict` takes a data frame, and returns a list with `probabilities`, `labels` or both.
 # `inputs` is a named list of what `input` makes. Without it, `predict` is given the columns of
 # `design`. `formula` is what `formula_of` makes. `codes_text` says that the model numbers the
 # values of a text column afresh for each table.
-fitted_model <- function(kind, classes, predict, inputs = formula$inputs, formula = NULL,
-                         design = NULL, takes_missing = FALSE, positive = NULL, coefficients = NULL,
-                         has_own_labels = TRUE, codes_text = FALSE, notes = NULL,
-                         row_by_row = !isTRUE(formula$pools_rows)) {
+fitted_model <- function(
+  kind,
+  classes,
+  predict,
+  inputs = formula$inputs,
+  formula = NULL,
+  design = NULL,
+  takes_missing = FALSE,
+  positive = NULL,
+  coefficients = NULL,
+  has_own_labels = TRUE,
+  codes_text = FALSE,
+  notes = NULL,
+  row_by_row = !isTRUE(formula$pools_rows)
+) {
   if (is.null(inputs) && is.null(design)) {
     refuse("this ", kind, " model does not store the names of its columns. ", use_script)
   }
-  if (!is.null(classes)) classes <- as.character(classes)
+  if (!is.null(classes)) {
+    classes <- as.character(classes)
+  }
   mget(names(formals()))
 }
 
 open_rds <- function(path) {
   model <- tryCatch(readRDS(path), error = function(e) {
-    if (inherits(e, "packageNotFoundError")) stop(e)
+    if (inherits(e, "packageNotFoundError")) {
+      stop(e)
+    }
     refuse("R cannot read it (", conditionMessage(e), "). Save the model with saveRDS, not save")
   })
   use_packages("splines")
@@ -152,7 +169,9 @@ attempt <- function(columns, rows) {
   data <- padded_frame(columns, rows)
   set.seed(1L)
   answer <- tryCatch(held$model$predict(data), error = identity)
-  if (inherits(answer, "packageNotFoundError")) stop(answer)
+  if (inherits(answer, "packageNotFoundError")) {
+    stop(answer)
+  }
   if (inherits(answer, "error")) {
     return(answer)
   }
@@ -168,54 +187,70 @@ attempt <- function(columns, rows) {
   )
 }
 
-# For each row, the first column with a missing, infinite or unseen value, or 0 if it has none.
-first_oddity <- function(columns) {
-  found <- integer(length(columns[[1L]]))
-  for (at in rev(seq_along(columns))) {
-    x <- columns[[at]]
-    found[is_unseen(x)] <- -at
-    found[is.na(x) | is.infinite(x)] <- at
-  }
-  found
+fails <- function(columns, rows) {
+  inherits(attempt(columns, rows), "error")
 }
 
-# So many failures on ordinary rows, and never an answer, mean that the model is broken.
+oddities <- list(is.na, is.infinite, is_unseen)
+
+# Two rows of the column, with its first ordinary value, or else 1 or the first level.
+ordinary_pair <- function(x) {
+  values <- unclass(x)[!is.na(x) & !is.infinite(x) & !is_unseen(x)]
+  pair <- rep(c(values, as.vector(1, typeof(values)))[1L], 2L)
+  `attributes<-`(pair, attributes(x))
+}
+
+# The rows that have none of the missing, infinite or unseen values on which the model fails. Each
+# is tried once, in a row that is otherwise ordinary, which is far quicker than a search for rows.
+without_fatal_values <- function(columns, rows) {
+  ordinary <- lapply(columns, ordinary_pair)
+  if (fails(ordinary, 1:2)) {
+    return(rows)
+  }
+  for (name in names(columns)) {
+    for (is_odd in oddities) {
+      odd <- rows[is_odd(columns[[name]])[rows]]
+      if (!length(odd)) {
+        next
+      }
+      trial <- ordinary
+      trial[[name]][2L] <- columns[[name]][odd[1L]]
+      if (fails(trial, 1:2)) rows <- setdiff(rows, odd)
+    }
+  }
+  rows
+}
+
+# So many failures, and never an answer, mean that the model is broken.
 max_failures <- 60L
 
-# When the model fails, the rows are split until those at fault stand alone. Rows that have the
-# same oddity, and fail both together and when the first is tried alone, are given up together.
+# When the model fails, the rows are halved until those at fault stand alone.
 answers <- function(columns, rows) {
   pending <- list(rows)
-  found <- list()
-  oddity <- NULL
-  failures <- 0L
-  while (length(pending) && (held$has_answered || failures < max_failures)) {
+  found <- errors <- list()
+  while (length(pending) && (held$has_answered || length(errors) < max_failures)) {
     rows <- pending[[1L]]
     pending <- pending[-1L]
     answer <- attempt(columns, rows)
     if (!inherits(answer, "error")) {
-      found <- c(found, list(answer))
+      found[[length(found) + 1L]] <- answer
       held$has_answered <- TRUE
       next
     }
-    if (is.null(oddity)) oddity <- first_oddity(columns)
-    kinds <- unique(oddity[rows])
-    if (identical(kinds, 0L)) {
-      failures <- failures + 1L
-      if (failures == 1L) first_error <- answer
-    }
-    if (length(kinds) > 1L) {
-      pending <- c(unname(split(rows, factor(oddity[rows], union(0L, kinds)), TRUE)), pending)
-    } else if (length(rows) > 1L && (kinds == 0L || !fails(columns, rows[1L]))) {
+    errors[[length(errors) + 1L]] <- answer
+    kept <- if (length(errors) == 1L) without_fatal_values(columns, rows) else rows
+    if (!length(kept)) {
+      return(found)
+    } else if (length(kept) < length(rows)) {
+      pending <- list(kept)
+    } else if (length(rows) > 1L) {
       pending <- c(unname(split(rows, seq_along(rows) > length(rows) / 2)), pending)
     }
   }
-  if (failures && !held$has_answered) stop(first_error)
+  if (!held$has_answered) {
+    stop(errors[[length(errors)]])
+  }
   found
-}
-
-fails <- function(columns, rows) {
-  inherits(attempt(columns, rows), "error")
 }
 
 # Returns the probabilities, row by row, and the class codes. Either is empty if there are none.
@@ -231,11 +266,15 @@ predict_rows <- function(names, ...) {
       probabilities[, answer$rows] <- t(answer$probabilities[, classes, drop = FALSE])
     }
     if (!is.null(answer$labels)) {
-      if (!all(answer$labels %in% c(classes, NA))) refuse("it gives a label that is not a class")
+      if (!all(answer$labels %in% c(classes, NA))) {
+        refuse("it gives a label that is not a class")
+      }
       codes[answer$rows] <- match(answer$labels, classes, nomatch = 0L) - 1L
     }
   }
-  if (length(found)) held$gives <- lengths(found[[1L]][c("probabilities", "labels")]) > 0L
+  if (length(found)) {
+    held$gives <- lengths(found[[1L]][c("probabilities", "labels")]) > 0L
+  }
   gives <- if (is.null(held$gives)) c(FALSE, FALSE) else held$gives
   list(as.double(probabilities)[gives[[1L]]], codes[gives[[2L]]])
 }

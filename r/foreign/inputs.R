@@ -26,10 +26,17 @@ inputs_from_levels <- function(names, levels, ordered = FALSE, other = "number")
 
 input_of_class <- function(class, levels) {
   kinds <- c(
-    numeric = "number", logical = "logical", factor = "category", ordered = "category",
+    numeric = "number",
+    logical = "logical",
+    factor = "category",
+    ordered = "category",
     character = "category"
   )
-  kind <- if (length(levels)) "category" else if (any(class %in% names(kinds))) kinds[[class]]
+  kind <- if (length(levels)) {
+    "category"
+  } else if (any(class %in% names(kinds))) {
+    kinds[[class]]
+  }
   input(if (is.null(kind)) "unknown" else kind, levels, identical(class, "ordered"))
 }
 
@@ -49,7 +56,9 @@ formula_of <- function(terms, xlevels = NULL, data = NULL, offset = NULL) {
   used <- in_terms | seq_along(variables) %in% attr(terms, "offset")
   needed <- as.expression(c(as.list(evaluated)[used], offset))
   bare <- vapply(variables, is.name, NA)
-  if (!is.data.frame(data)) data <- NULL
+  if (!is.data.frame(data)) {
+    data <- NULL
+  }
 
   one <- function(name) {
     if (name %in% labels[bare]) {
@@ -63,7 +72,9 @@ formula_of <- function(terms, xlevels = NULL, data = NULL, offset = NULL) {
   }
   is_column <- function(name) name %in% c(labels[bare], names(data)) || !is_constant(name, scope)
   names <- Filter(is_column, all.vars(needed))
-  if (!length(names)) refuse("its formula has no inputs")
+  if (!length(names)) {
+    refuse("its formula has no inputs")
+  }
   require_functions(needed, scope)
   unused <- setdiff(labels[bare & !used], names)
   list(
@@ -89,7 +100,8 @@ is_constant <- function(name, scope) {
 
 placeholder <- function(input) {
   levels <- if (is.null(input$levels)) c("a", "b") else input$levels
-  switch(input$kind,
+  switch(
+    input$kind,
     category = factor(levels[1L], levels, ordered = input$ordered),
     logical = FALSE,
     0
@@ -103,10 +115,14 @@ calls_in <- function(code) {
 
 # R fixes the centre and scale of a term that is scale(x), but not of a scale() within a term.
 pools_rows <- function(code) {
-  any(vapply(calls_in(code), function(call) {
-    name <- as.character(call[[1L]])
-    name %in% pooling_functions || (name == "scale" && length(call) == 2L)
-  }, NA))
+  any(vapply(
+    calls_in(code),
+    function(call) {
+      name <- as.character(call[[1L]])
+      name %in% pooling_functions || (name == "scale" && length(call) == 2L)
+    },
+    NA
+  ))
 }
 
 require_functions <- function(code, scope) {

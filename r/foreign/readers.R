@@ -2,11 +2,25 @@
 
 read_model <- function(model) {
   readers <- list(
-    glm = read_glm, lda = read_discriminant, qda = read_discriminant, rpart = read_rpart,
-    randomForest = read_random_forest, ranger = read_ranger, gbm = read_gbm,
-    multinom = read_multinom, nnet = read_nnet, svm = read_svm, naiveBayes = read_naive_bayes,
-    ksvm = read_kernlab, gausspr = read_kernlab, lssvm = read_kernlab, C5.0 = read_c50,
-    glmnet = read_glmnet, cv.glmnet = read_glmnet, WrappedModel = read_mlr, train = read_caret
+    glm = read_glm,
+    lda = read_discriminant,
+    qda = read_discriminant,
+    rpart = read_rpart,
+    randomForest = read_random_forest,
+    ranger = read_ranger,
+    gbm = read_gbm,
+    multinom = read_multinom,
+    nnet = read_nnet,
+    svm = read_svm,
+    naiveBayes = read_naive_bayes,
+    ksvm = read_kernlab,
+    gausspr = read_kernlab,
+    lssvm = read_kernlab,
+    C5.0 = read_c50,
+    glmnet = read_glmnet,
+    cv.glmnet = read_glmnet,
+    WrappedModel = read_mlr,
+    train = read_caret
   )
   classes <- class(model)
   known <- intersect(classes, names(readers))[1L]
@@ -25,8 +39,12 @@ require_classifier <- function(is_classifier, kind) {
 
 # Names the columns. A single one is the probability of the second class.
 by_class <- function(probabilities, classes) {
-  if (is.null(classes)) classes <- c("0", "1")
-  if (NCOL(probabilities) == 1L) probabilities <- c(1 - probabilities, probabilities)
+  if (is.null(classes)) {
+    classes <- c("0", "1")
+  }
+  if (NCOL(probabilities) == 1L) {
+    probabilities <- c(1 - probabilities, probabilities)
+  }
   matrix(probabilities, ncol = length(classes), dimnames = list(NULL, classes))
 }
 
@@ -38,7 +56,8 @@ read_glm <- function(model) {
   require_classifier(model$family$family %in% c("binomial", "quasibinomial"), "glm")
   classes <- glm_classes(model)
   fitted_model(
-    "glm", classes,
+    "glm",
+    classes,
     function(data) list(probabilities = by_class(predict(model, data, type = "response"), classes)),
     formula = formula_of(model$terms, model$xlevels, model$data, model$call$offset),
     positive = classes[2L],
@@ -65,7 +84,8 @@ read_discriminant <- function(model) {
   use_packages("MASS")
   formula <- if (!is.null(model$terms)) formula_of(model$terms, model$xlevels)
   fitted_model(
-    class(model)[1L], names(model$prior),
+    class(model)[1L],
+    names(model$prior),
     function(data) list(probabilities = predict(model, data)$posterior),
     formula = formula,
     design = if (is.null(formula)) colnames(model$means),
@@ -84,7 +104,8 @@ read_rpart <- function(model) {
   require_classifier(model$method == "class", "rpart")
   classes <- attr(model, "ylevels")
   fitted_model(
-    "rpart", classes,
+    "rpart",
+    classes,
     function(data) {
       list(
         probabilities = predict(model, data, type = "prob"),
@@ -100,14 +121,17 @@ read_random_forest <- function(model) {
   use_packages("randomForest")
   require_classifier(model$type == "classification", "randomForest")
   forest <- model$forest
-  if (is.null(forest)) refuse("it has no trees. Fit it with keep.forest = TRUE")
+  if (is.null(forest)) {
+    refuse("it has no trees. Fit it with keep.forest = TRUE")
+  }
   xlevels <- Filter(is.character, forest$xlevels)
   formula <- if (!is.null(model$terms)) formula_of(model$terms, xlevels)
   names <- rownames(model$importance)
   # A matrix with no names gets 1, 2 and so on.
   named <- is.null(formula) && !identical(names, as.character(seq_along(names)))
   fitted_model(
-    "randomForest", model$classes,
+    "randomForest",
+    model$classes,
     function(data) {
       votes <- unclass(predict(model, data, type = "prob"))
       # randomForest's own rule, but that it breaks ties at random.
@@ -129,14 +153,18 @@ read_ranger <- function(model) {
   use_packages("ranger")
   require_classifier(model$treetype %in% c("Classification", "Probability estimation"), "ranger")
   forest <- model$forest
-  if (is.null(forest)) refuse("it has no trees. Fit it with write.forest = TRUE")
+  if (is.null(forest)) {
+    refuse("it has no trees. Fit it with write.forest = TRUE")
+  }
   values <- sort(forest$class.values)
   classes <- if (is.null(forest$levels)) as.character(values) else forest$levels[values]
   names <- forest$independent.variable.names
   has_factors <- any(lengths(forest$covariate.levels) > 0L)
   probabilities <- function(data) {
     found <- predict(model, data, num.threads = 1L)$predictions
-    if (is.null(colnames(found))) colnames(found) <- forest$class.values
+    if (is.null(colnames(found))) {
+      colnames(found) <- forest$class.values
+    }
     list(probabilities = found)
   }
   # The trees' votes are counted here, since ranger breaks ties at random.
@@ -146,7 +174,8 @@ read_ranger <- function(model) {
     list(labels = classes[max.col(counts, "first")])
   }
   fitted_model(
-    "ranger", classes,
+    "ranger",
+    classes,
     if (model$treetype == "Classification") labels else probabilities,
     inputs = if (has_factors) inputs_from_levels(names, forest$covariate.levels, other = "unknown"),
     design = if (!has_factors) names,
@@ -162,14 +191,19 @@ read_gbm <- function(model) {
     refuse("predict.gbm leaves out the model's offset. ", use_script)
   }
   classes <- if (model$distribution$name == "multinomial") model$classes
-  method <- if (model$train.fraction < 1) "test" else if (!is.null(model$cv.error)) "cv"
+  method <- if (model$train.fraction < 1) {
+    "test"
+  } else if (!is.null(model$cv.error)) {
+    "cv"
+  }
   n_trees <- if (is.null(method)) model$n.trees else gbm::gbm.perf(model, FALSE, method = method)
   inputs <- inputs_from_levels(model$var.names, model$var.levels, model$var.type == 0L)
   xlevels <- Filter(length, lapply(inputs, `[[`, "levels"))
   names(xlevels) <- gsub("^`|`$", "", names(xlevels))
   formula <- if (!is.null(model$Terms)) formula_of(model$Terms, xlevels)
   fitted_model(
-    "gbm", classes,
+    "gbm",
+    classes,
     function(data) {
       list(probabilities = by_class(predict(model, data, n_trees, type = "response"), classes))
     },
@@ -179,7 +213,9 @@ read_gbm <- function(model) {
     takes_missing = TRUE,
     has_own_labels = FALSE,
     notes = sprintf(
-      "It predicts with %d of its %d trees, as predict.gbm does by default.", n_trees, model$n.trees
+      "It predicts with %d of its %d trees, as predict.gbm does by default.",
+      n_trees,
+      model$n.trees
     )
   )
 }
@@ -188,7 +224,8 @@ read_multinom <- function(model) {
   use_packages("nnet")
   classes <- if (length(model$lev)) model$lev else model$lab
   fitted_model(
-    "multinom", classes,
+    "multinom",
+    classes,
     function(data) list(probabilities = by_class(predict(model, data, type = "probs"), classes)),
     formula = formula_of(model$terms, model$xlevels),
     positive = second_of_two(classes),
@@ -202,7 +239,8 @@ read_nnet <- function(model) {
   one_logistic_output <- model$n[3L] == 1L && model$nunits == model$nsunits
   require_classifier(length(classes) || one_logistic_output || is.null(model$terms), "nnet")
   fitted_model(
-    "nnet", classes,
+    "nnet",
+    classes,
     function(data) list(probabilities = by_class(predict(model, data), classes)),
     formula = if (!is.null(model$terms)) formula_of(model$terms, model$xlevels),
     positive = second_of_two(classes),
@@ -215,7 +253,8 @@ read_svm <- function(model) {
   require_classifier(model$type %in% 0:1, "svm")
   formula <- if (!is.null(model$terms)) formula_of(model$terms, model$xlevels)
   fitted_model(
-    "svm", model$levels[sort(model$labels)],
+    "svm",
+    model$levels[sort(model$labels)],
     function(data) {
       # With probabilities, its labels would be theirs, and no longer those of plain predict().
       scored <- if (model$compprob) predict(model, data, probability = TRUE)
@@ -230,7 +269,8 @@ read_naive_bayes <- function(model) {
   use_packages("e1071")
   classes <- names(model$apriori)
   fitted_model(
-    "naiveBayes", classes,
+    "naiveBayes",
+    classes,
     function(data) list(probabilities = by_class(predict(model, data, type = "raw"), classes)),
     inputs = inputs_from_levels(names(model$tables), lapply(model$tables, colnames)),
     takes_missing = TRUE
@@ -245,7 +285,8 @@ read_kernlab <- function(model) {
   formula <- if (!is.null(model@terms)) formula_of(model@terms)
   scores <- kind == "gausspr" || (kind == "ksvm" && !is.null(unlist(model@prob.model)))
   fitted_model(
-    kind, model@lev,
+    kind,
+    model@lev,
     function(data) {
       if (is.null(formula)) {
         data <- as.matrix(data)
@@ -271,9 +312,13 @@ same_columns <- function(one, other) {
 
 read_c50 <- function(model) {
   use_packages("C50")
+  if (!nzchar(model$tree) && !nzchar(model$rules)) {
+    refuse("it records a fit that failed")
+  }
   formula <- if (!is.null(model$Terms)) formula_of(model$Terms, model$xlevels)
   fitted_model(
-    "C5.0", model$levels,
+    "C5.0",
+    model$levels,
     function(data) {
       list(
         # With costs, C5.0 gives no probabilities.
@@ -289,7 +334,14 @@ read_c50 <- function(model) {
 
 # The model keeps a names file, with a line such as `sex: F,M.` for the outcome and each input.
 c50_inputs <- function(model) {
-  lines <- grep("^[^|].*(?<!\\\\): ", strsplit(model$names, "\n")[[1L]], value = TRUE, perl = TRUE)
+  # C50 escapes single bytes, also within a character.
+  text <- iconv(
+    gsub("\\\\(?=[\\x80-\\xff])", "", model$names, perl = TRUE, useBytes = TRUE),
+    "UTF-8",
+    "UTF-8",
+    "?"
+  )
+  lines <- grep("^[^|].*(?<!\\\\): ", strsplit(text, "\n")[[1L]], value = TRUE, perl = TRUE)
   declared <- sub("^.*?(?<!\\\\): (\\[ordered\\])?(.*)\\.$", "\\2", lines, perl = TRUE)
   declared <- declared[1L + seq_along(model$predictors)]
   levels <- lapply(strsplit(declared, "(?<!\\\\),", perl = TRUE), function(own) {
@@ -306,14 +358,21 @@ read_glmnet <- function(model) {
   require_classifier(binomial || inherits(path, "multnet"), "glmnet")
   if (!tuned && length(model$lambda) > 1L) {
     refuse(
-      "it holds a model for each of ", length(model$lambda), " values of lambda, and does not ",
-      "say which is meant. ", use_script, ", with predict(..., s = LAMBDA)"
+      "it holds a model for each of ",
+      length(model$lambda),
+      " values of lambda, and does not ",
+      "say which is meant. ",
+      use_script,
+      ", with predict(..., s = LAMBDA)"
     )
   }
-  if (isTRUE(path$offset)) refuse("it needs an offset, and does not say which. ", use_script)
+  if (isTRUE(path$offset)) {
+    refuse("it needs an offset, and does not say which. ", use_script)
+  }
   classes <- path$classnames
   fitted_model(
-    if (tuned) "cv.glmnet" else "glmnet", classes,
+    if (tuned) "cv.glmnet" else "glmnet",
+    classes,
     function(data) {
       list(probabilities = by_class(predict(model, as.matrix(data), type = "response"), classes))
     },

@@ -16,7 +16,9 @@ open_script <- function(path, seed, target, names, ...) {
   model <- globalenv()$fit_model(data)
   predict_model <- function(rows) {
     # A formula may need the outcome's column, so it is there, but tells nothing.
-    for (name in target) rows[[name]] <- data[[name]][which(!is.na(data[[name]]))[1L]]
+    for (name in target) {
+      rows[[name]] <- data[[name]][which(!is.na(data[[name]]))[1L]]
+    }
     globalenv()$predict_model(model, rows[names])
   }
   inputs <- lapply(data[setdiff(names, target)], function(x) {
@@ -27,7 +29,8 @@ open_script <- function(path, seed, target, names, ...) {
   trial <- predict_model(data[rows, , drop = FALSE])
   classes <- script_classes(trial, if (length(target)) data[[target]])
   hold(fitted_model(
-    "script", classes,
+    "script",
+    classes,
     function(rows) script_answer(predict_model(rows), classes),
     inputs = inputs,
     takes_missing = TRUE,
@@ -57,7 +60,9 @@ script_answer <- function(answer, classes) {
   if (is_labels(answer)) {
     return(list(labels = answer))
   }
-  if (is.data.frame(answer)) answer <- as.matrix(answer)
+  if (is.data.frame(answer)) {
+    answer <- as.matrix(answer)
+  }
   if (!is.numeric(answer) || any(answer < -1e-9 | answer > 1 + 1e-9, na.rm = TRUE)) {
     refuse("predict_model must return probabilities or labels. Is type = \"response\" missing?")
   }

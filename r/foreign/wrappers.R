@@ -8,11 +8,15 @@ read_mlr <- function(model) {
   use_packages(c("mlr", sub("^[_!]", "", model$learner$package)))
   task <- model$task.desc
   require_classifier(task$type == "classif", "mlr")
-  if (mlr::isFailureModel(model)) refuse("it records a fit that failed")
+  if (mlr::isFailureModel(model)) {
+    refuse("it records a fit that failed")
+  }
+  model <- taking_doubles(model)
   inner <- mlr::getLearnerModel(model, more.unwrap = TRUE)
   levels <- lapply(model$features, function(name) model$factor.levels[[name]])
   fitted_model(
-    paste("mlr", model$learner$id), task$class.levels,
+    paste("mlr", model$learner$id),
+    task$class.levels,
     function(data) {
       answer <- predict(model, newdata = data)
       if (model$learner$predict.type != "prob") {
@@ -28,6 +32,19 @@ read_mlr <- function(model) {
     positive = if (length(task$class.levels) == 2L) task$positive,
     coefficients = if (class(model$learner)[1L] == "classif.logreg") glm_coefficients(inner)
   )
+}
+
+# mlr's imputation refuses a column that was of integers in training and is now of doubles.
+taking_doubles <- function(model) {
+  chain <- model$learner.model
+  if (inherits(chain, "ChainModel")) {
+    if (inherits(chain$control, "ImputationDesc")) {
+      chain$control$classes[chain$control$classes == "integer"] <- "numeric"
+    }
+    chain$next.model <- taking_doubles(chain$next.model)
+    model$learner.model <- chain
+  }
+  model
 }
 
 # mlr counts the ordered factors, and does not say which they are.
@@ -58,7 +75,8 @@ read_caret <- function(model) {
   scores <- is.function(model$modelInfo$prob) && (model$control$classProbs || !any(must_be_asked))
   plain_glm <- model$method == "glm" && is.null(model$preProcess) && is.null(model$recipe)
   fitted_model(
-    paste("caret", model$method), as.vector(model$levels),
+    paste("caret", model$method),
+    as.vector(model$levels),
     function(data) {
       list(probabilities = if (scores) as.matrix(ask(data, "prob")), labels = ask(data, "raw"))
     },

@@ -1,6 +1,7 @@
 """Install R packages from conda-forge beside the toolchain, which is left as it is."""
 
 import asyncio
+import os
 import re
 import subprocess
 from collections.abc import Sequence
@@ -108,7 +109,7 @@ def _load(names: list[str], tools: Toolchain) -> None:
     result = subprocess.run(
         [tools.prefix / "bin" / "R", "--vanilla", "--no-echo", "--args", *names],
         input=_LOAD,
-        env={**tools.environment(), "R_LIBS": ":".join(added.r_libraries(tools))},
+        env={**tools.environment(), "R_LIBS": os.pathsep.join(added.r_libraries(tools))},
         capture_output=True,
         text=True,
     )

@@ -1,14 +1,17 @@
 """Add a Weka jar or an R package, and with it the original of one of our ports."""
 
 import json
+import os
 import shutil
 import subprocess
 import tempfile
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from bridge.engines import toolchain
 from bridge.engines.toolchain import added
+from bridge.engines.toolchain.r_packages import install_r_packages
 from bridge.engines.workers.pool import POOL
 from bridge.errors import FitError, InputError
 from bridge.learners.catalogue.benchmark import BENCHMARK
@@ -27,20 +30,21 @@ PORTS = {row.id: row for row in BENCHMARK if row.port_of}
 
 
 def add(
-    file: Path | str | None = None,
+    file: Path | str | Sequence[Path | str] | None = None,
     replaces: str | None = None,
     weka_class: str | None = None,
     *,
     reset: bool = False,
 ) -> dict[str, str]:
-    """Add a Weka jar or an R source package, and with it any original of one of our ports.
+    """Add Weka jars or R packages, and with them any original of one of our ports.
 
-    Each original must first pass a trial fit. If one does not, nothing is changed.
+    Each original must first pass a trial fit. If one does not, its file is not added.
 
     Parameters
     ----------
-    file : path, optional
-        The jar, or the R package as a folder or ``.tar.gz``.
+    file : str, Path or a list of them, optional
+        A jar, an R source package as a folder or ``.tar.gz``, or ``r:NAME`` or ``r:NAME=VERSION`` for an R
+        package from conda-forge. No pinned package changes.
     replaces, weka_class : str, optional
         The id of a port, and the class in the jar that is its original. Only CDT needs them.
     reset : bool, default=False
@@ -55,25 +59,42 @@ def add(
     ------
     InputError
         If the file cannot be installed, or an original in it does not run.
+    ToolchainError
+        If conda-forge cannot be reached.
 
     Examples
     --------
     >>> add("simpleCART.jar")  # doctest: +SKIP
     {'CART': 'weka.classifiers.trees.SimpleCart'}
+    >>> add(["r:glmnet", "r:caret"])  # doctest: +SKIP
+    {}
     >>> add("absent.jar")
     Traceback (most recent call last):
     bridge.errors.InputError: There is no file absent.jar.
     """
-    if reset == (file is not None):
-        raise InputError("Name a file to add, or give --reset.")
-    if file is None:
+    given = [str(each) for each in ([file] if isinstance(file, str | os.PathLike) else file or ())]
+    if reset == bool(given):
+        raise InputError("Name a file or an R package (r:NAME) to add, or give --reset.")
+    if reset:
         remove_added()
         return {}
-    file = Path(file)
-    if not file.exists():
-        raise InputError(f"There is no file {file}.")
+    packages = [each for each in given if each.startswith("r:")]
+    files = [Path(each) for each in given if each not in packages]
+    for path in files:
+        if not path.exists():
+            raise InputError(f"There is no file {path}. For an R package from conda-forge, write r:NAME.")
     if (replaces is None) != (weka_class is None):
         raise InputError("Give --as and --class together: the port to replace, and the jar's class.")
+    if packages:
+        install_r_packages(packages, toolchain.ensure())
+        POOL.close_idle()
+    originals: dict[str, str] = {}
+    for path in files:
+        originals |= _add_file(path, replaces, weka_class)
+    return originals
+
+
+def _add_file(file: Path, replaces: str | None, weka_class: str | None) -> dict[str, str]:
     added.folder().mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=added.folder()) as scratch:
         if file.suffix.lower() == ".jar":
@@ -91,7 +112,7 @@ def add(
 def remove_added() -> None:
     """Go back to the ports, and delete our copies of what was added."""
     register_file().unlink(missing_ok=True)
-    for folder in (added.jar_folder(), added.r_library()):
+    for folder in (added.jar_folder(), added.r_library(), added.conda_folder()):
         shutil.rmtree(folder, ignore_errors=True)
     POOL.close_idle()
 
@@ -116,7 +137,7 @@ def _built_package(source: Path, library: Path) -> Path:
     result = subprocess.run(
         [tools.prefix / "bin" / "R", "CMD", "INSTALL", "--no-docs", "--library=.", source.absolute()],
         cwd=library,
-        env={**tools.environment(), "R_LIBS": str(added.r_library())},
+        env={**tools.environment(), "R_LIBS": os.pathsep.join(added.r_libraries(tools))},
         capture_output=True,
         text=True,
     )

@@ -73,7 +73,16 @@ def category_from_indicators(
     longer = tuple(other for other in others if other != name and other.startswith(name))
     parts = (part.replace("`", "") for each in design for part in each.split(":"))
     own = [part.removeprefix(name) for part in parts if part.startswith(name) and not part.startswith(longer)]
-    return _input(cells, list(dict.fromkeys(own)))
+    present = {_dotted(level): level for level in _levels(cells)} | {level: level for level in _levels(cells)}
+    # Where dots have replaced the colons, a product starts with one of the levels.
+    products = tuple(f"{level}." for level in present)
+    levels = [present.get(part, part) for part in own if part in present or not part.startswith(products)]
+    return _input(cells, list(dict.fromkeys(levels)))
+
+
+def _dotted(level: str) -> str:
+    """As it is written in a name that has been through ``data.frame``."""
+    return re.sub(r"[^\w.]", ".", level)
 
 
 def _product(name: str, table: pd.DataFrame, aliases: Mapping[str, str]) -> tuple[Factor, ...]:
@@ -99,8 +108,7 @@ def _readings(name: str, table: pd.DataFrame, aliases: Mapping[str, str]) -> lis
                 continue
             levels = _levels(table[column])
             for rest in (name.removeprefix(start + separator) for separator in SEPARATORS):
-                # data.frame() and as.matrix() put dots in place of what a name may not hold.
-                matching = [level for level in levels if rest in (level, re.sub(r"[^\w.]", ".", level))]
+                matching = [level for level in levels if rest in (level, _dotted(level))]
                 found += [Factor(column, level) for level in matching]
             if not holds_numbers(table[column]):
                 absent.append(Factor(column, name.removeprefix(start)))

@@ -1,9 +1,10 @@
 """Tell what kind of fitted model a source is, and open it."""
 
 import gzip
+import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import pandas as pd
 
@@ -25,14 +26,14 @@ JAVA_SERIALISATION = b"\xac\xed"
 
 def names_model_file(source: object) -> bool:
     """Whether ``source`` is meant as a file for ``open_model``, whether or not that file exists."""
-    if not isinstance(source, str | Path) or names_script(source):
+    if not _may_be_file(source) or names_script(source):
         return False
     return isinstance(source, Path) or source.lower().endswith(SUFFIXES) or is_model(Path(source))
 
 
 def names_script(source: object) -> bool:
     """Whether ``source`` is meant as a file for ``fit_script``."""
-    return isinstance(source, str | Path) and str(source).lower().endswith(".r")
+    return _may_be_file(source) and str(source).lower().endswith(".r")
 
 
 def open_model(source: Any, *, not_inputs: Sequence[str] = (), timeout: float | None = None) -> ForeignModel:
@@ -121,6 +122,13 @@ def fit_script(
     >>> model = fit_script("legacy.R", pd.read_csv("cohort.csv"), target="outcome")  # doctest: +SKIP
     """
     return open_script(_existing(path), table, target, seed, timeout)
+
+
+def _may_be_file(source: object) -> TypeGuard[str | Path]:
+    """A learner such as ``py:ports.model`` only looks like one."""
+    return isinstance(source, Path) or (
+        isinstance(source, str) and not re.match(r"(py|mlr|weka|h2o):", source)
+    )
 
 
 def _existing(source: Path | str) -> Path:

@@ -63,20 +63,24 @@ def open_predictions(path: Path) -> PredictionsFile:
 
 
 def _read(path: Path) -> pd.DataFrame:
+    unreadable = InputError(
+        f"{path} is not a CSV file with a header and decimal points, in UTF-8. Save it so."
+    )
     try:
         # In a file of one column, a blank line is a row with no answer.
-        return pd.read_csv(
+        cells = pd.read_csv(
             path,
             dtype=str,
-            usecols=lambda name: name.lower().partition("_")[0] == "p" or name in ("predicted", "row"),
-            index_col=False,
             na_values=NO_ANSWER,
             keep_default_na=False,
             skip_blank_lines=False,
             skipinitialspace=True,
         )
     except ValueError as error:
-        raise InputError(f"{path} is not a CSV file in UTF-8. Save the predictions as one.") from error
+        raise unreadable from error
+    if not isinstance(cells.index, pd.RangeIndex):  # Its lines have more fields than its header.
+        raise unreadable
+    return cells
 
 
 def _probabilities(cells: pd.DataFrame, path: Path) -> Floats:

@@ -127,7 +127,8 @@ public final class SavedClassifier {
       table.clear();
       table.add(row);
       try {
-        System.arraycopy(WekaBatch.predict(classifier, table, distance), 0, answer, i * width, width);
+        System.arraycopy(
+            WekaBatch.predict(classifier, table, distance), 0, answer, i * width, width);
         hasAnswered = true;
       } catch (Exception error) {
         failure = error;
