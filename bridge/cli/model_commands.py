@@ -75,6 +75,11 @@ def predict(
 def show_model(model: "FittedModel", out: Path | str | None) -> None:
     """Print what was fitted, and where it was saved if it was."""
     print(f"Fitted {model.learner.label} on {sum(model.counts):,} rows.")
+    if tuning := model.tuning:
+        among, folds = counted(len(tuning.trials), "candidate"), counted(tuning.n_splits, "inner fold")
+        print(f"Chose {tuning.trials[tuning.best].name} among {among}, by the AUC on {folds}.")
+        for trial in tuning.failures:
+            print(f"The candidate {trial.name} failed: {trial.error}")
     if model.holds_rows:
         # Of a learner from outside the catalogue, we cannot know.
         holds = "may hold" if model.learner.family == "other" else "holds"

@@ -96,6 +96,13 @@ def seeded(estimator: Any, seed: int) -> Any:
     return estimator
 
 
+def check_parameters(estimator: Any) -> None:
+    """Refuse the values that scikit-learn's ``fit`` would refuse. It has no public way to ask."""
+    for part in parts_of(estimator):
+        if hasattr(part, "_parameter_constraints") and hasattr(part, "_validate_params"):
+            part._validate_params()
+
+
 def make_first_class_positive(estimator: Any) -> None:
     """Tell the parts that ask. They take a position, which holds also where a wrapper recodes the labels."""
     for part in parts_of(estimator):

@@ -10,12 +10,15 @@ from bridge.arrays import Floats, Ints
 from bridge.engines.preparation import typical_value
 from bridge.engines.records import Label, Matrix, Spec, as_written
 
+_ESCAPES = str.maketrans("[]<", "\uff3b\uff3d\uff1c")
+
 
 class Field(TypedDict):
     """How one input becomes a column of the frame. Models store it as JSON.
 
     ``levels`` are a category's names, and ``codes`` the numbers that stand for them in a ``Matrix``.
     ``typical`` is the training median or mode, which replaces missing values if ``imputed``.
+    If ``escaped``, the characters that XGBoost refuses in a name are replaced by their full-width forms.
     """
 
     name: str
@@ -24,6 +27,7 @@ class Field(TypedDict):
     codes: list[float]
     typical: float
     imputed: bool
+    escaped: NotRequired[bool]
 
 
 class Layout(TypedDict):
@@ -99,7 +103,10 @@ def typed_frame(values: Floats, fields: Sequence[Field]) -> Any:
     for cells, field in zip(values.T, fields, strict=True):
         if field["imputed"]:
             cells = np.where(np.isnan(cells), field["typical"], cells)
-        first, *others = _columns(cells, field)
+        first, *others = (
+            column.rename(str(column.name).translate(_ESCAPES)) if field.get("escaped") else column
+            for column in _columns(cells, field)
+        )
         columns.append(first)
         further += others
     frame = pd.concat([*columns, *further], axis="columns")

@@ -1,34 +1,64 @@
 """Run jobs through an executor: threads that each wait on an engine's process, or a cluster."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from dataclasses import dataclass
 
+from bridge.arrays import Ints
 from bridge.engines import client
-from bridge.engines.records import TrainingData
+from bridge.engines.records import Spec, TrainingData
 from bridge.engines.workers.pool import POOL
+from bridge.engines.workers.service import TimedPrediction
 from bridge.errors import FitError, FitTimeout
 from bridge.experiment.options import RunOptions
 from bridge.experiment.plan import Job
 from bridge.experiment.resources import default_jobs
 from bridge.experiment.run import Result
+from bridge.learners.tuning.search import Search
 
 Submit = Callable[[Job], "Future[Result]"]
 
 
+@dataclass
+class _TimedFits:
+    """A job's calls to its engine, which share one time limit. A tuned learner makes many."""
+
+    job: Job
+    table: TrainingData
+    timeout: float
+    seconds: float = 0.0
+    cpu_seconds: float = 0.0
+
+    def evaluate(self, spec: Spec, train: Ints, test: Ints, training: bool = False) -> TimedPrediction:
+        job, left, started = self.job, self.timeout - self.seconds, time.perf_counter()
+        if left <= 0:
+            raise FitTimeout
+        try:
+            answer = client.evaluate(job.token, self.table, spec, job.seed, train, test, training, left)
+        except FitError:
+            self.seconds += time.perf_counter() - started
+            raise
+        self.seconds += answer.seconds
+        self.cpu_seconds += answer.cpu_seconds
+        return answer
+
+
 def run_job(job: Job, table: TrainingData, timeout: float) -> Result:
     """Make one fit. Whatever the learner does, that costs this fit alone."""
-    split = job.split
+    split, spec, tuning, fits = job.split, job.spec, None, _TimedFits(job, table, timeout)
     try:
-        answer = client.evaluate(
-            job.token, table, job.spec, job.seed, split.train, split.test, job.training, timeout
-        )
-    except FitTimeout as error:
-        return Result("timeout", str(error), timeout)
+        if isinstance(spec, Search):
+            tuning = spec.run(table, split.train, job.seed, lambda *inner: fits.evaluate(*inner).test)
+            spec = spec.specs[tuning.best]
+        answer = fits.evaluate(spec, split.train, split.test, job.training)
+    except FitTimeout:
+        return Result("timeout", f"stopped at the time limit of {timeout:g} s", timeout)
     except FitError as error:
         return Result("failed", str(error))
-    return Result("ok", "", answer.seconds, answer.cpu_seconds, answer.test, answer.training)
+    return Result("ok", "", fits.seconds, fits.cpu_seconds, answer.test, answer.training, tuning=tuning)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ import numpy as np
 from bridge.digests import digest
 from bridge.engines.records import Engine, Spec, TrainingData
 from bridge.learners.learner import Learner, ProtocolName
+from bridge.learners.tuning.search import REVISION, Search, specs_of
 from bridge.resampling.splits import Split
 
 
@@ -26,7 +27,7 @@ def rows_key(table: str, split: Split) -> str:
 
 def learner_key(
     learner: Learner,
-    spec: Spec,
+    spec: Spec | Search,
     fingerprint: Callable[[Engine], str],
     salt: str = "",
 ) -> str:
@@ -34,19 +35,22 @@ def learner_key(
 
     A learner that is not ``reusable`` gets a new key each time, unless there is a ``salt``.
     """
-    specs = [spec]
+    specs = list(specs_of(spec))
     # A member runs under a protocol of its own, or under the one that its parent chooses.
     for member in list(learner.walk())[1:]:
         specs += [
             member.spec(protocol)
             for protocol in ([member.protocol] if member.protocol else get_args(ProtocolName))
         ]
+    tuned = any(each.tuned for each in learner.walk())
+    values = spec.values if isinstance(spec, Search) else ()
     return _hash(
         {
             "specs": [_with_sorted_options(each) for each in specs],
             "revisions": [each.revision for each in learner.walk()],
             "engines": {engine: fingerprint(engine) for engine in sorted(learner.engines)},
             "salt": "" if learner.reusable else salt or uuid.uuid4().hex,
+            **({"search": [values, REVISION]} if tuned else {}),
         }
     )
 

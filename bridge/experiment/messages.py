@@ -20,6 +20,8 @@ _OURS = re.compile(
             r"the (complete )?training rows hold (one|no) class only",
             r"this learner takes two classes, and there are \d+",
             r"the learner was fitted with other classes than the table has",
+            r"too few training (rows|groups) hold each class to tune on inner splits",
+            r"the complete rows of no inner split hold two classes",
             r"every input is constant in the training rows",
             r"the learner gave scores of shape \([\d, ]*\), not \(\d+, \d+\)",
             r"the learner gave (NaN or infinite scores|no known class) for \d+ of \d+ rows",
@@ -32,6 +34,7 @@ _OURS = re.compile(
 )
 # Frequent causes: a pattern in a runtime's message, and our words for it.
 _CAUSES = {
+    r"^every candidate failed": "every candidate of its tuning failed",
     r"constant within groups": "an input is constant within the classes",
     r"\bsingular\b|rank deficien": "a singular matrix",
     r"(not|failed to) converge": "no convergence",

@@ -12,6 +12,7 @@ from bridge.errors import InputError
 from bridge.experiment.keys import learner_key, rows_key, table_key
 from bridge.learners import encoding
 from bridge.learners.learner import Learner, ProtocolName
+from bridge.learners.tuning.search import INNER_FOLDS, Search, spec_or_search
 from bridge.resampling.splits import Split, derive_seed
 
 
@@ -45,7 +46,7 @@ class Job:
     dataset: str
     split: Split
     learner: Learner
-    spec: Spec
+    spec: Spec | Search
     seed: int
     token: str
     training: bool
@@ -75,7 +76,7 @@ def plan_jobs(
         token = table_key(table)
         tables[token] = table
         specs = [
-            (learner, learner.spec_for(task.protocol or protocol, dataset.classes, dataset.inputs))
+            (learner, spec_or_search(learner, task.protocol or protocol, dataset.classes, dataset.inputs))
             for learner in task.learners
         ]
         identities = [learner_key(learner, spec, engine_key, task.salt) for learner, spec in specs]
@@ -90,6 +91,7 @@ def plan_jobs(
                     learner.cost
                     * (len(split.train) / 500) ** learner.growth
                     * (dataset.inputs.shape[1] + 100)
+                    * (INNER_FOLDS * len(spec.specs) if isinstance(spec, Search) else 1)
                 )
                 jobs.append(
                     Job(

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from bridge.arrays import Ints
 from bridge.engines.records import Prediction
 from bridge.learners.learner import label_of
+from bridge.learners.tuning.record import Tuning
 from bridge.resampling.splits import Split
 
 Status = Literal["ok", "failed", "timeout"]
@@ -38,6 +39,7 @@ class LearnerInfo:
     port_of: str | None
     match: str
     hard_labels: bool
+    tuned: bool = False
 
     @property
     def label(self) -> str:
@@ -50,6 +52,7 @@ class Result:
 
     ``message`` holds only text that is known to be safe to pass on. ``detail`` is the learner's whole
     message, which may quote a cell: it is for the terminal and the private store alone.
+    ``tuning`` is the search that chose a tuned learner's options.
     """
 
     status: Status
@@ -59,6 +62,7 @@ class Result:
     test: Prediction | None = None
     training: Prediction | None = None
     detail: str = ""
+    tuning: Tuning | None = None
 
 
 @dataclass(frozen=True, eq=False)

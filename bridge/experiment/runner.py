@@ -25,7 +25,9 @@ from bridge.experiment.resources import USABLE_PROPORTION, memory_limit
 from bridge.experiment.run import LearnerInfo, Outcomes, Result, Run, Status
 from bridge.experiment.store import FORMAT_VERSION, Store
 from bridge.learners.learner import Learner, ProtocolName
+from bridge.learners.options import holds_tune
 from bridge.paths import printable
+from bridge.prose import counted
 
 
 def run_experiment(
@@ -70,7 +72,21 @@ def run_experiment(
             [(job.dataset, job.split, job.learner.id, skipped.get(job.key, job.key)) for job in jobs],
             study_text,
         )
-        return store.read(fitted=len(due))
+        run = store.read(fitted=len(due))
+    if options.progress:
+        _print_failed_candidates(run)
+    return run
+
+
+def _print_failed_candidates(run: Run) -> None:
+    """The first error of each, which the report may have to withhold."""
+    errors: dict[tuple[str, str], list[str]] = {}
+    for fit in run.fits:
+        for trial in fit.result.tuning.failures if fit.result.tuning else ():
+            errors.setdefault((run.labels[fit.learner], trial.name), []).append(trial.error)
+    for (learner, candidate), each in errors.items():
+        fits = counted(len(each), "fit")
+        print(f"{learner}: the candidate {candidate} failed in {fits}: {each[0]}", file=sys.stderr)
 
 
 def _is_due(stored: tuple[Status, float] | None, options: RunOptions) -> bool:
@@ -123,7 +139,7 @@ def outcomes_of(data: Dataset) -> Outcomes:
 def learner_info(learner: Learner, protocol: ProtocolName) -> LearnerInfo:
     spec = learner.spec(protocol)
     given = spec.options
-    options = given if isinstance(given, str) else ", ".join(f"{name}={given[name]!r}" for name in given)
+    options = given if isinstance(given, str) else ", ".join(_written(*pair) for pair in given.items())
     return LearnerInfo(
         learner.id,
         learner.title,
@@ -134,7 +150,12 @@ def learner_info(learner: Learner, protocol: ProtocolName) -> LearnerInfo:
         learner.port_of,
         learner.match,
         hard_labels=not spec.accepts.probabilities,
+        tuned=learner.tuned,
     )
+
+
+def _written(option: str, value: Any) -> str:
+    return f"{option}={value if holds_tune(value) else repr(value)}"
 
 
 def _manifest(

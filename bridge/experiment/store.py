@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from bridge.errors import InputError, StorageError
 from bridge.experiment import damage
 from bridge.experiment.messages import shareable
 from bridge.experiment.run import Fit, Outcomes, Result, Run, Status
+from bridge.learners.tuning.record import Tuning
 from bridge.resampling.splits import Split
 
 FILE_NAME = "fits.sqlite"
@@ -32,6 +34,8 @@ CREATE TABLE splits (dataset TEXT, scheme TEXT, split INTEGER, train BLOB, test 
 CREATE TABLE plan (dataset TEXT, scheme TEXT, split INTEGER, learner TEXT, key TEXT);
 """
 UNANSWERED_PLAN = "SELECT dataset, scheme, split, learner FROM plan WHERE key NOT IN (SELECT key FROM fits)"
+# A tuned fit's search is the note of this name, followed by the fit's key.
+TUNING_NOTE = "tuning/"
 # The dataset's name, the split, the learner's id, and the key of the fit.
 PlanRow = tuple[str, Split, str, str]
 
@@ -105,6 +109,8 @@ class Store:
             self._write_row(
                 "fits", (*summary, *_pack_prediction(result.test), *_pack_prediction(result.training))
             )
+            if result.tuning:
+                self._write_note(TUNING_NOTE + key, asdict(result.tuning))
 
     def finish(
         self,
@@ -160,6 +166,7 @@ class Store:
         fits = []
         for row in self._db.execute("SELECT * FROM plan JOIN fits USING (key) ORDER BY plan.rowid"):
             width = len(datasets[row[0]].classes)
+            tuning = self.note(TUNING_NOTE + row[4])
             result = Result(
                 status=row[5],
                 message=shareable(row[6]),
@@ -168,6 +175,7 @@ class Store:
                 cpu_seconds=row[8],
                 test=_prediction(row[9:12], width),
                 training=_prediction(row[12:], width),
+                tuning=Tuning.from_json(tuning) if tuning else None,
             )
             fits.append(Fit(row[0], splits[row[:3]], row[3], result))
         return Run(self.folder, manifest, datasets, fits, fitted)

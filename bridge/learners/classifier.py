@@ -15,6 +15,7 @@ from bridge.learners.encoding import encode
 from bridge.learners.estimator import TableClassifier, group_codes, seed_of
 from bridge.learners.learner import Learner, as_protocol
 from bridge.learners.options import merged
+from bridge.learners.tuning.search import choose, spec_or_search, specs_of
 
 _DEFAULT_PROTOCOL = "sound"
 _DEFAULT_SEED = 1
@@ -29,7 +30,8 @@ class Classifier(TableClassifier):
         A catalogue id, an ``mlr:``, ``weka:`` or ``py:`` name, or a scikit-learn estimator.
     options : dict or str, optional
         The learner's options by name, or for Weka a command line. ``set_params`` and searches reach one of
-        them as ``options__cp``, or for Weka's ``-C`` as ``options__C``.
+        them as ``options__cp``, or for Weka's ``-C`` as ``options__C``. The text ``"tune(2, 4, 8)"``
+        in place of a value has it chosen on inner splits.
     protocol : {"sound", "paper"}, default="sound"
         ``"sound"`` imputes, codes and scales as the learner needs. ``"paper"`` does none of that.
     random_state : int, RandomState instance or None, default=1
@@ -50,6 +52,8 @@ class Classifier(TableClassifier):
         Each column's categories, or None for a numeric column.
     learner_ : Learner
         The learner that was fitted. Its ``port_of`` says whether it is a port.
+    tuning_ : Tuning or None
+        For a tuned learner, the ``chosen`` values and the inner AUC of each of its ``trials``.
 
     Examples
     --------
@@ -104,7 +108,8 @@ class Classifier(TableClassifier):
         sample_weight : array-like of shape (n_samples,), optional
             Case weights, passed to the runtime. Rows of weight 0 are left out.
         groups : array-like of shape (n_samples,), optional
-            Rows with the same value, such as one patient's, stay together in a Python learner's inner splits.
+            Rows with the same value, such as one patient's, stay together in the inner splits of a tuned or
+            a Python learner.
 
         Returns
         -------
@@ -123,18 +128,20 @@ class Classifier(TableClassifier):
             raise InputError(f"positive_index must be 0 or 1, not {self.positive_index!r}.")
         self.reversed_ = len(self.classes_) == 2 and self.positive_index == 0 and self.learner_.has_settings
         classes, outcome = (self.classes_[::-1], 1 - outcome) if self.reversed_ else (self.classes_, outcome)
-        spec = self.learner_.spec_for(self.protocol_, classes, inputs)
+        recipe = spec_or_search(self.learner_, self.protocol_, classes, inputs)
         table = TrainingData(
             encode(inputs, self.protocol_), outcome, len(self.classes_), group_codes(groups, outcome)
         )
         if sample_weight is not None:
             table = _weighted(table, sample_weight)
-        if table.weights is not None and not client.describe(spec).weights:
+        if table.weights is not None and not all(client.describe(spec).weights for spec in specs_of(recipe)):
             raise InputError(
                 f"{self.learner_.id} takes no case weights. Leave sample_weight out, or choose a learner "
                 "that takes them, such as rpart, J48 or GLM."
             )
-        self.model_ = client.fit(spec, table, seed_of(self.random_state))
+        seed = seed_of(self.random_state)
+        spec, self.tuning_ = choose(recipe, table, seed)
+        self.model_ = client.fit(spec, table, seed)
         return self
 
     def answer(self, X: Any) -> Prediction:

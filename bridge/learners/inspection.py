@@ -38,7 +38,7 @@ class Inspector:
             learner = learner.like(row if exact else replace(row, keeps_rows=True))
         if row and row.prepares_inputs:
             typed = any(member.typed_table for member in members)
-            labelled = any(map(_names_classes, members))
+            labelled = any(_names_classes(each) for member in members for each in member.walk())
         elif row and not learner.user_code:  # A port by its id gets what its original gets.
             typed = labelled = False
         else:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from bridge.engines.records import Accepts, Engine, Options, Spec, as_written
 from bridge.errors import InputError, ToolchainError, explain
 from bridge.learners.options import merged
+from bridge.learners.tuning.grid import is_tuned
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,7 +66,7 @@ class Learner:
     real_labels : bool, default=False
         It is fitted on the user's class labels, not on codes.
     members : tuple of Learner, default=()
-        The learners that it is made of, such as a selector's pool.
+        The learners that it is made of, such as a selector's pool or a tuned learner's candidates.
     imitates : str, optional
         The original that it is a port of.
     match : str, default=""
@@ -156,6 +157,11 @@ class Learner:
         return any(each.keeps_rows for each in self.walk())
 
     @property
+    def tuned(self) -> bool:
+        """Whether its options hold ``tune(...)``. Its members are then fitted in its place."""
+        return is_tuned(self.options)
+
+    @property
     def label(self) -> str:
         """Its id, marked if it is a port."""
         return label_of(self.id, self.port_of)
@@ -232,7 +238,7 @@ class Learner:
             categories=level_codes(inputs, protocol) if self.typed_table else (),
             labels=tuple(labels) if self.real_labels else (),
         )
-        if self.engine != "python":
+        if self.engine != "python" and not self.tuned:
             with self.checking():
                 describe(spec)
         for member in self.members:  # For the same check.

@@ -10,13 +10,14 @@ from bridge.engines.records import Engine, Options
 from bridge.errors import InputError
 
 _R_CONSTANTS = {"TRUE": True, "FALSE": False, "NULL": None, "true": True, "false": False}
-_QUOTED = r""""(?:\\.|[^"\\])*"|'[^']*'|`[^`]*`"""
+_COLLECTIONS = "c|list|dict|matrix"
+QUOTED = r""""(?:\\.|[^"\\])*"|'[^']*'|`[^`]*`"""
 
 
 def split_list(text: str) -> list[str]:
     """Split at the commas that are outside brackets and quotes."""
     names, depth = [""], 0
-    for piece in re.findall(rf"{_QUOTED}|.", text, re.DOTALL):
+    for piece in re.findall(rf"{QUOTED}|.", text, re.DOTALL):
         depth += (piece in "([{") - (piece in ")]}")
         if piece == "," and depth == 0:
             names.append("")
@@ -36,6 +37,8 @@ def split_name(text: str) -> tuple[str, str]:
 def parse_options(text: str, engine: Engine) -> Options:
     """Weka's options are its own command line. Others are ``name=value``, read as data and never run.
 
+    A value that holds ``tune(...)`` stays text, for the grid to read.
+
     >>> parse_options("ntree=50, classwt=c(yes=5, no=1)", "r")
     {'ntree': 50, 'classwt': {'yes': 5, 'no': 1}}
     """
@@ -46,16 +49,39 @@ def parse_options(text: str, engine: Engine) -> Options:
         name, value = _argument(pair)
         if name in options:
             raise InputError(f"The option {name} is given twice. Give it once.")
-        try:
-            if not name:
-                raise ValueError(pair)
-            options[name] = _value(value)
-        except (SyntaxError, ValueError, TypeError):
-            raise InputError(
-                f"Cannot read the option {pair!r}. Write name=value, where the value is a number, a word, "
-                'quoted text, True, False, a list such as [10, 5] or named values such as {"yes": 5}.'
-            ) from None
+        if not name:
+            raise _unreadable(pair)
+        options[name] = value if holds_tune(value) else option_value(name, value)
     return options
+
+
+def option_value(name: str, text: str) -> Any:
+    """The value of the option ``name=text``."""
+    try:
+        return _value(text)
+    except (SyntaxError, ValueError, TypeError):
+        raise _unreadable(f"{name}={text}") from None
+
+
+def holds_tune(value: Any) -> bool:
+    """Whether an option's value is the text ``tune(...)``, or that of a collection which holds one."""
+    starts = isinstance(value, str) and re.match(rf"(tune|{_COLLECTIONS})\s*\(|[\[({{]", value)
+    return bool(starts and tune_spans(value))
+
+
+def tune_spans(text: str, within_quotes: bool = False) -> list[tuple[int, int]]:
+    """Where each ``tune(...)`` starts and ends. Weka quotes the options of a kernel or a search."""
+    spans, start, depth = [], 0, 0
+    for piece in re.finditer(rf"{'' if within_quotes else f'{QUOTED}|'}(?<![\w.])tune\s*\(|[()]", text):
+        if piece[0].startswith("tune") and not depth:
+            start, depth = piece.start(), 1
+        elif depth:
+            depth += piece[0].endswith("(") - (piece[0] == ")")
+            if not depth:
+                spans.append((start, piece.end()))
+    if depth:
+        raise InputError(f"A tune( in {text!r} has no closing parenthesis.")
+    return spans
 
 
 def merged(defaults: Options, given: Options) -> Options:
@@ -75,9 +101,16 @@ def merged(defaults: Options, given: Options) -> Options:
     return given or defaults
 
 
+def _unreadable(pair: str) -> InputError:
+    return InputError(
+        f"Cannot read the option {pair!r}. Write name=value, where the value is a number, a word, "
+        'quoted text, True, False, a list such as [10, 5] or named values such as {"yes": 5}.'
+    )
+
+
 def _argument(text: str) -> tuple[str, str]:
     """An argument's name, which is empty if it has none, and the text of its value."""
-    found = re.fullmatch(rf"({_QUOTED}|[\w.]+)\s*=(.*)", text, re.DOTALL)
+    found = re.fullmatch(rf"({QUOTED}|[\w.]+)\s*=(.*)", text, re.DOTALL)
     if found is None:
         return "", text
     return found[1][1:-1] if found[1][0] in "\"'`" else found[1], found[2].strip()
@@ -85,7 +118,7 @@ def _argument(text: str) -> tuple[str, str]:
 
 def _value(text: str) -> Any:
     """A literal of Python or R. R's calls are taken apart as text, since their names are not Python's."""
-    if call := re.fullmatch(r"(c|list|dict|matrix)\((.*)\)", text, re.DOTALL):
+    if call := re.fullmatch(rf"({_COLLECTIONS})\((.*)\)", text, re.DOTALL):
         arguments = [(name, _value(value)) for name, value in map(_argument, split_list(call[2]))]
         unnamed = [value for name, value in arguments if not name]
         named = {name: value for name, value in arguments if name}

@@ -18,6 +18,10 @@ def without_fixed_seeds(learner: Learner) -> tuple[Learner, list[str]]:
     learner = replace(learner, seed=None)
     if not isinstance(learner.options, Mapping):
         return learner, freed
+    if learner.engine == "python" and learner.tuned:
+        if not isinstance(learner.options.get("random_state"), int):
+            return learner, freed
+        return replace(learner, options={**learner.options, "random_state": None}), ["random_state"]
     if learner.engine != "python":
         options = {name: value for name, value in learner.options.items() if name != "seed"}
         return replace(learner, options=options), [*freed, "seed"] if "seed" in learner.options else freed

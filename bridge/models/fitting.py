@@ -23,6 +23,8 @@ from bridge.learners.catalogue.lookup import resolve
 from bridge.learners.encoding import table_of
 from bridge.learners.estimator import seed_of
 from bridge.learners.learner import Learner, ProtocolName, as_protocol
+from bridge.learners.tuning.record import Tuning
+from bridge.learners.tuning.search import choose, spec_or_search
 from bridge.models.file import Contents, model_destination, write_model
 from bridge.models.manifest import About
 from bridge.models.origin import Origin
@@ -58,6 +60,8 @@ class FittedModel:
         The versions of the software that fitted it.
     notes : tuple of str
         Sentences for the user on how it was fitted or opened.
+    tuning : Tuning or None
+        For a tuned learner, the ``chosen`` values and the inner AUC of each of its ``trials``.
     """
 
     learner: LearnerInfo
@@ -71,6 +75,7 @@ class FittedModel:
     fitted: Fitted
     contents: Contents
     notes: tuple[str, ...] = ()
+    tuning: Tuning | None = None
 
     @classmethod
     def of(cls, contents: Contents, fitted: Fitted, notes: tuple[str, ...] = ()) -> "FittedModel":
@@ -87,6 +92,7 @@ class FittedModel:
             fitted=fitted,
             contents=contents,
             notes=notes,
+            tuning=about.tuning,
         )
 
     def save(self, out: Path | str) -> None:
@@ -118,9 +124,10 @@ def fit_model(
     if show_check:
         Console(stderr=True).print(render_check(cohort.check), *notes, sep="\n")
     _require_fitting(chosen, dataset)
-    table = table_of(dataset, rules)
+    table, recipe = table_of(dataset, rules), spec_or_search(chosen, rules, dataset.classes, dataset.inputs)
     try:
-        original = client.fit(chosen.spec_for(rules, dataset.classes, dataset.inputs), table, seed)
+        spec, tuning = choose(recipe, table, seed)
+        original = client.fit(spec, table, seed)
         parts = take_apart(original)
         fitted = assemble(parts, None)
         probe = make_probe(fitted, table.inputs)
@@ -132,7 +139,7 @@ def fit_model(
         raise FitError(f"{chosen.id} failed on {dataset.name}: {explain(error)}") from error
     engines = {part.engine for part in parts}
     about = About(
-        learner=learner_info(chosen, rules),
+        learner=replace(learner_info(chosen, rules), hard_labels=not spec.accepts.probabilities),
         protocol=rules,
         seed=seed,
         schema=cohort.schema,
@@ -142,8 +149,9 @@ def fit_model(
         checksum=checksum_of(dataset),
         versions=versions(engines),
         origin=Origin.here(engines, pickled_modules(parts)),
+        tuning=tuning and tuning.without_errors(),
     )
-    model = FittedModel.of(Contents(about, parts, probe), fitted, notes)
+    model = replace(FittedModel.of(Contents(about, parts, probe), fitted, notes), tuning=tuning)
     if out is not None:
         model.save(out)
     return model

@@ -19,6 +19,7 @@ from bridge.learners.selection.competence import CompetenceScores, ValidationRes
 from bridge.learners.selection.members import Member
 from bridge.learners.selection.region import RegionFinder
 from bridge.learners.selection.selector import DynamicSelector
+from bridge.learners.tuning.record import Trial, Tuning
 
 Fields = dict[str, Any]
 
@@ -62,6 +63,11 @@ def _naming(learner: Learner) -> Fields:
     return {name: getattr(learner, name) for name in ("id", "title", "family", "engine", "implementation")}
 
 
+def _trial(trial: Trial) -> Fields:
+    """Its error may quote a cell."""
+    return {"values": trial.values, "auc": trial.auc}
+
+
 def _region(finder: RegionFinder) -> Fields:
     return {"validation": finder.validation, "kind": finder.kind, "k": finder.k}
 
@@ -69,6 +75,8 @@ def _region(finder: RegionFinder) -> Fields:
 KINDS: dict[str, Kind] = {
     "classifier": Kind(Classifier),
     "learner": Kind(Learner, _naming),
+    "tuning": Kind(Tuning),
+    "tuning-trial": Kind(Trial, _trial),
     "column-transform": Kind(ColumnTransform),
     "ensemble": Kind(Ensemble),
     "tuned-boosting": Kind(TunedBoosting),

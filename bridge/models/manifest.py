@@ -7,6 +7,7 @@ from pydantic import NonNegativeInt
 from bridge.data.schema import Schema
 from bridge.experiment.run import LearnerInfo
 from bridge.learners.learner import ProtocolName
+from bridge.learners.tuning.record import Tuning
 from bridge.models.origin import Origin
 
 
@@ -30,3 +31,4 @@ class About:
     checksum: str
     versions: dict[str, str]
     origin: Origin
+    tuning: Tuning | None = None

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from bridge.digests import digest
 from bridge.experiment.run import Outcomes, Run
+from bridge.report.tuning import candidate_scores, chosen_values
 
 _FORMULA = re.compile(r"(?![+-]\d*\.?\d*$)\s*[=+\-@\t\r]")
 _LATEX = str.maketrans(
@@ -61,8 +62,11 @@ def write_latex(table: pd.DataFrame, path: Path, caption: str) -> None:
 
 
 def write_fits(run: Run, scores: pd.DataFrame, folder: Path) -> None:
-    """Write scores.csv and the predictions, which every run folder has."""
+    """Write scores.csv and the predictions, which every run folder has, and any tuned learners' choices."""
     write_csv(scores, folder / "scores.csv")
+    if any(learner.tuned for learner in run.learners.values()):
+        write_csv(chosen_values(run), folder / "tuning.csv")
+        write_csv(candidate_scores(run), folder / "tuning_candidates.csv")
     (folder / "predictions").mkdir()
     for name, outcomes in run.datasets.items():
         pq.write_table(_predictions(run, outcomes), folder / "predictions" / f"{file_stem(name)}.parquet")

@@ -9,6 +9,7 @@ import jinja2
 
 from bridge.experiment.run import Run
 from bridge.prose import listing
+from bridge.report.tuning import choices_table, failed_candidates_table, tuning_methods
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -21,7 +22,7 @@ def p_value(value: float) -> str:
 
 
 def write_page(folder: Path, template: Path, run: Run, **context: Any) -> None:
-    """``template`` extends base.html, which ends the page with the failures, learners and versions."""
+    """``template`` extends base.html, which ends the page with tuning, failures, learners and versions."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader([template.parent, Path(__file__).with_name("templates")]),
         autoescape=True,
@@ -34,5 +35,12 @@ def write_page(folder: Path, template: Path, run: Run, **context: Any) -> None:
         (run.learners[fit.learner].label, fit.dataset, fit.result.status, fit.result.message)
         for fit in run.failures
     )
-    page = environment.get_template(template.name).render(run=run, failures=failures, **context)
+    tuning = {
+        "methods": tuning_methods(run),
+        "choices": choices_table(run),
+        "failures": failed_candidates_table(run),
+    }
+    page = environment.get_template(template.name).render(
+        run=run, failures=failures, tuning=tuning, **context
+    )
     (folder / "report.html").write_text(page, encoding="utf-8")

@@ -133,6 +133,14 @@ def kinds():
     return found
 
 
+def later_kinds():
+    """Likewise for the kinds that format 1 did not have."""
+    return {
+        "tuned-weka": {"learner": "J48(-M tune(2, 10))"},
+        "tuned-member": {"learner": DynamicSelector(["k-NN-py(k=tune(3, 9))", "LDA-py"], "OLA")},
+    }
+
+
 def graded():
     table = patients(60)
     grades = table["outcome"].map({"no": "mild", "yes": "moderate"})
@@ -157,7 +165,7 @@ def make(file, source=None, constants=(), **keywords):
 
 
 def main(folder, *names):
-    folder, wanted = Path(folder), kinds()
+    folder, wanted = Path(folder), kinds() | later_kinds()
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / "new.csv").exists():
         patients(12, seed=1).to_csv(folder / "new.csv", index=False)

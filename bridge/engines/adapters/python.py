@@ -50,8 +50,8 @@ class PythonAdapter:
 
     def fit(self, spec: Spec, table: TrainingData, seed: int) -> Fitted:
         """Fit on the first of ``_layouts`` that the estimator takes."""
-        refusals = []
-        for layout in _layouts(spec, table.inputs):
+        refusals: list[Exception] = []
+        for layout in _with_escaped_names(_layouts(spec, table.inputs), refusals):
             estimator, labels = seeded(build_estimator(spec), seed), _labels(layout)
             if len(labels) == 2 and np.argsort(labels)[0] == 1:
                 make_first_class_positive(estimator)
@@ -129,6 +129,16 @@ def _layouts(spec: Spec, inputs: Matrix) -> Iterator[bool | Layout]:
             yield {**table, "labels": list(spec.labels)}
     if spec.labels != tuple(range(len(spec.labels))) or not spec.labels:
         yield from tables
+
+
+def _with_escaped_names(
+    layouts: Iterator[bool | Layout], refusals: Sequence[Exception]
+) -> Iterator[bool | Layout]:
+    """Offer a layout again if the last of ``refusals``, which grow meanwhile, is of its columns' names."""
+    for layout in layouts:
+        yield layout
+        if isinstance(layout, dict) and "fields" in layout and "feature_names" in str(refusals[-1]):
+            yield {**layout, "fields": [{**field, "escaped": True} for field in layout["fields"]]}
 
 
 def _labels(layout: bool | Layout) -> list[Label]:

@@ -14,12 +14,15 @@ from bridge.learners.catalogue.beyond_papers import BEYOND_PAPERS
 from bridge.learners.catalogue.counterparts import COUNTERPARTS
 from bridge.learners.catalogue.originals import with_added_originals
 from bridge.learners.catalogue.selectors import SELECTORS
+from bridge.learners.catalogue.spaces import SPACES, space_of
 from bridge.learners.learner import Learner
 from bridge.learners.options import merged, parse_options, split_list, split_name
+from bridge.learners.tuning.candidates import with_candidates
 
 BENCHMARK_IDS = tuple(learner.id for learner in BENCHMARK)
 _OTHERS = (*ALTERNATIVES, *SELECTION_BASES, *BEYOND_PAPERS, *SELECTORS, *COUNTERPARTS)
 PREFIXES: dict[str, Engine] = {"mlr": "r", "weka": "weka", "py": "python"}
+TUNED = "tuned"
 # What reports call the row that they add for comparison.
 BASELINE = "no skill"
 _NAMED = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|((?:[^=()]|\([^()]*\))*?))\s*=(.*)""", re.DOTALL)
@@ -36,6 +39,7 @@ def resolve(learner: Any, options: Options | None = None) -> Learner:
     Options follow the name in parentheses, or are given apart. ``Name=LEARNER``, or the pair
     ``(name, learner)``, names it for tables and figures. Anything that is not in the catalogue as it
     stands is checked with its engine, so that a misspelling stops a run before any fit.
+    ``tune(...)`` among the options, or ``tuned:ID``, gives a learner whose members are its candidates.
 
     >>> resolve("Forest=rf").id, resolve("Forest=rf").implementation
     ('Forest', 'classif.randomForest')
@@ -52,21 +56,28 @@ def resolve(learner: Any, options: Options | None = None) -> Learner:
         return _described(_given(_from_estimator(learner), options or {}))
     name, written = split_name(learner)
     prefix, colon, implementation = name.partition(":")
-    found = _direct(prefix.lower(), implementation.strip()) if colon else _listed(name)
+    if listed := not colon or prefix.lower() == TUNED:
+        found = _with_space(implementation.strip()) if colon else _listed(name)
+    else:
+        found = _direct(prefix.lower(), implementation.strip())
     given = merged(parse_options(written, found.engine), options or {})
     if written:
         found = replace(found, id=f"{found.id}({written})")
-    return _described(_given(found, given)) if colon else _from_row(found, given)
+    if found.tuned and not _given(found, given).tuned:
+        raise InputError(f"{found.id} has nothing left to tune. Leave out {TUNED}:, or one of the options.")
+    return _from_row(found, given) if listed else _described(_given(found, given))
 
 
 def resolve_all(learners: str | Iterable[Any] | Mapping[str, Any]) -> list[Learner]:
     """Resolve a list, a comma-separated text, or a dict by name.
 
+    ``paper`` stands for the benchmark study's 25, and ``tuned:paper`` tunes those of them that have a space.
     Objects that share a name get their place in the list.
     """
     if isinstance(learners, str) or hasattr(learners, "fit"):
         learners = split_list(learners) if isinstance(learners, str) else [learners]
-    items = list(learners.items() if isinstance(learners, Mapping) else learners)
+    given = learners.items() if isinstance(learners, Mapping) else learners
+    items = [each for item in given for each in _expanded(item)]
     found = [resolve(item) for item in items]
     ids = [learner.id.lower() for learner in found]
     for at, item in enumerate(items):
@@ -78,6 +89,13 @@ def resolve_all(learners: str | Iterable[Any] | Mapping[str, Any]) -> list[Learn
     if not found:
         raise InputError("No learner is named. `clinbridge learners` lists them.")
     return found
+
+
+def _expanded(item: Any) -> Iterable[Any]:
+    word = item.replace(" ", "").lower() if isinstance(item, str) else None
+    if word == f"{TUNED}:paper":
+        return [f"{TUNED}:{name}" if name in SPACES else name for name in BENCHMARK_IDS]
+    return BENCHMARK_IDS if word == "paper" else [item]
 
 
 def _listed(name: str) -> Learner:
@@ -92,9 +110,19 @@ def _listed(name: str) -> Learner:
     raise InputError(f"There is no learner {name!r}.{hint} `clinbridge learners` lists them.")
 
 
+def _with_space(name: str) -> Learner:
+    if ":" in name:
+        raise InputError(
+            f"{TUNED}: takes a catalogue id. For {name}, list the values to try among its options, as "
+            "name=tune(1, 2) or for Weka -C tune(1, 2)."
+        )
+    row = _listed(name)
+    return _given(replace(row, id=f"{TUNED}:{row.id}"), parse_options(space_of(row), row.engine))
+
+
 def _direct(prefix: str, implementation: str) -> Learner:
     if prefix not in PREFIXES:
-        raise InputError(f"There is no engine {prefix!r}. Start the name with mlr:, weka: or py:.")
+        raise InputError(f"There is no engine {prefix!r}. Start the name with mlr:, weka:, py: or tuned:.")
     engine = "h2o" if prefix == "mlr" and implementation.startswith("classif.h2o.") else PREFIXES[prefix]
     named = Learner(
         f"{prefix}:{implementation}",
@@ -148,9 +176,18 @@ def _from_row(row: Learner, options: Options | None) -> Learner:
         raise InputError(
             f"{row.id} needs the {row.requires} package. Install clinbridge with its `{row.requires}` extra."
         )
-    if not options and (row.members or row.user_code or not row.prepares_inputs):
+    if not options and row.members:
         return row
-    described = _described(_given(row, options or {}))
+    given = _given(row, options or {})
+    if given.tuned:
+        return with_candidates(given, _described_row)
+    if not options and (row.user_code or not row.prepares_inputs):
+        return row
+    return _described_row(given)
+
+
+def _described_row(row: Learner) -> Learner:
+    described = _described(row)
     if row.user_code:
         return described
     # Options and members can only narrow that.
@@ -164,9 +201,11 @@ def _described(learner: Learner) -> Learner:
     """The learner with what its runtime says that it takes, and a Python one with its members."""
     from bridge.engines.client import describe
 
+    if learner.tuned:
+        return with_candidates(learner, _described)
     with learner.checking():
         if learner.engine != "python":
-            return replace(learner, accepts=describe(learner.spec(learner.protocol or "paper")))
+            return replace(learner, accepts=describe(learner.spec(learner.protocol or "paper")), members=())
         from bridge.learners.inspection import Inspector
 
         return Inspector(resolve, _OTHERS).inspect(learner)

@@ -104,7 +104,9 @@ class DynamicSelector(TableClassifier):
         """The entries of the pool."""
         return pool_entries(self.pool)
 
-    def fit(self, X: Any, y: Any, *, groups: Any = None, X_val: Any = None, y_val: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, *, groups: Any = None, X_val: Any = None, y_val: Any = None, **refused: Any
+    ) -> Self:
         """Train the pool, and record how each learner does on the validation rows.
 
         Parameters
@@ -117,6 +119,8 @@ class DynamicSelector(TableClassifier):
             Rows with the same value, such as one patient's, are held out together.
         X_val, y_val : array-like, optional
             Validation rows. With them, no row of X is held out.
+        **refused
+            Only to refuse ``sample_weight`` in words. Naming it would tell wrappers that it is taken.
 
         Returns
         -------
@@ -129,6 +133,13 @@ class DynamicSelector(TableClassifier):
         FitError
             If a learner of the pool fails.
         """
+        if refused.pop("sample_weight", None) is not None:
+            raise InputError(
+                "DynamicSelector takes no case weights: its methods count the rows of a region. Leave "
+                "sample_weight out, or weight the classes in the options of the pool's learners."
+            )
+        if refused:
+            raise TypeError(f"DynamicSelector.fit() got an unexpected keyword argument {min(refused)!r}")
         method, seed = as_method(self.method), seed_of(self.random_state)
         check_region(self.region, self.k)
         inputs, outcome = self._training_table(X, y)
