@@ -43,6 +43,19 @@ def conclude(run: "Run", passed: bool = True) -> None:
         print(f"  {learner} on {dataset}, {count} times: {message}")
     if len(causes) > 10:
         print("  The report lists the rest.")
+    _print_failed_candidates(run)
     print(f"\nReport: {printable((run.folder / 'report.html').absolute())}")
     if causes or not passed:
         raise typer.Exit(1)
+
+
+def _print_failed_candidates(run: "Run") -> None:
+    """With the first error of each, which the report may have to withhold."""
+    errors: dict[tuple[str, str], list[str]] = {}
+    for fit in run.fits:
+        for trial in fit.result.tuning.failures if fit.result.tuning else ():
+            errors.setdefault((run.labels[fit.learner], trial.name), []).append(trial.error)
+    if errors:
+        print("\nCandidates that failed in tuning, and so could not be chosen:")
+    for (learner, candidate), each in errors.items():
+        print(f"  {learner} with {candidate}, in {counted(len(each), 'fit')}: {each[0]}")

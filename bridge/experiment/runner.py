@@ -27,7 +27,6 @@ from bridge.experiment.store import FORMAT_VERSION, Store
 from bridge.learners.learner import Learner, ProtocolName
 from bridge.learners.options import holds_tune
 from bridge.paths import printable
-from bridge.prose import counted
 
 
 def run_experiment(
@@ -72,21 +71,7 @@ def run_experiment(
             [(job.dataset, job.split, job.learner.id, skipped.get(job.key, job.key)) for job in jobs],
             study_text,
         )
-        run = store.read(fitted=len(due))
-    if options.progress:
-        _print_failed_candidates(run)
-    return run
-
-
-def _print_failed_candidates(run: Run) -> None:
-    """The first error of each, which the report may have to withhold."""
-    errors: dict[tuple[str, str], list[str]] = {}
-    for fit in run.fits:
-        for trial in fit.result.tuning.failures if fit.result.tuning else ():
-            errors.setdefault((run.labels[fit.learner], trial.name), []).append(trial.error)
-    for (learner, candidate), each in errors.items():
-        fits = counted(len(each), "fit")
-        print(f"{learner}: the candidate {candidate} failed in {fits}: {each[0]}", file=sys.stderr)
+        return store.read(fitted=len(due))
 
 
 def _is_due(stored: tuple[Status, float] | None, options: RunOptions) -> bool:

@@ -97,8 +97,22 @@ def merged(defaults: Options, given: Options) -> Options:
     if isinstance(defaults, str) and isinstance(given, Mapping):
         given = str(CommandLine.of_settings(given))
     if defaults and given and isinstance(defaults, str) and isinstance(given, str):
-        return str(CommandLine.parse(given).over(CommandLine.parse(defaults)))
+        return _merged_lines(defaults, given)
     return given or defaults
+
+
+def _merged_lines(defaults: str, given: str) -> str:
+    """Each ``tune(...)`` is set aside meanwhile, since its commas and quotes are not Weka's."""
+    calls: list[str] = []
+
+    def parsed(line: str) -> CommandLine:
+        for start, end in reversed(tune_spans(line, within_quotes=True)):
+            calls.append(line[start:end])
+            line = f"{line[:start]}tune({len(calls) - 1}){line[end:]}"
+        return CommandLine.parse(line)
+
+    line = str(parsed(given).over(parsed(defaults)))
+    return re.sub(r"\btune\((\d+)\)", lambda found: calls[int(found[1])], line)
 
 
 def _unreadable(pair: str) -> InputError:

@@ -94,3 +94,7 @@ def test_a_tables_name_changes_no_fit_unless_it_is_public(tmp_path):
 def test_two_names_for_one_learner_share_their_fits(tmp_path):
     made = run(tmp_path, "A=NB-py,B=NB-py")
     assert ([fit.learner for fit in made.fits], made.fitted) == (["A", "B", "A", "B"], 2)
+
+
+def test_a_name_for_a_catalogue_implementation_carries_its_revision():
+    assert resolve("mlr:classif.lda").like(replace(resolve("LDA"), revision=7)).revision == 7

@@ -276,3 +276,23 @@ def test_a_pipeline_that_takes_only_plausible_values_can_be_saved():
     np.testing.assert_allclose(
         bridge.predict(model, X).table["p_dead"], pipeline.fit(X, y).predict_proba(X)[:, 0]
     )
+
+
+def test_xgboost_gets_names_that_it_takes(tmp_path):
+    xgboost = pytest.importorskip("xgboost")
+    X, y = clinic()
+    awkward = X.rename(columns={"marker (mg/l)": "marker [mg/l]", "crp": "crp<5"})
+    estimator = xgboost.XGBClassifier(n_estimators=5, enable_categorical=True)
+    expected = clone(estimator).fit(X.astype({"site": "category"}), y == "living")
+    scores = Classifier(estimator).fit(awkward, y).predict_proba(awkward)
+    assert scores == pytest.approx(expected.predict_proba(X.astype({"site": "category"})))
+    bridge.fit(
+        awkward.assign(outcome=y), "outcome", positive="dead", learner=estimator, out=tmp_path / "model"
+    )
+    assert bridge.predict(tmp_path / "model", awkward).table["predicted"].notna().all()
+
+
+def test_a_selector_refuses_weights_in_words():
+    X, y = clinic()
+    with pytest.raises(bridge.InputError, match="takes no case weights"):
+        DynamicSelector(["LDA-py", "NB-py"]).fit(X, y, sample_weight=np.ones(len(y)))
