@@ -87,7 +87,13 @@ def main() -> int:
     least, most = np.nanquantile([spearmanr(*pair).statistic for pair in resampled], [0.025, 0.975])
     between = spearmanr(table["rank"], table["tuned_rank"]).statistic
     print(f"Spearman between untuned and tuned: {between:.2f} ({least:.2f} to {most:.2f}).")
-    verdict = "survives" if least > SURVIVES else "does not survive" if most < SURVIVES else "may or may not survive"
+    verdict = (
+        "survives"
+        if least > SURVIVES
+        else "does not survive"
+        if most < SURVIVES
+        else "may or may not survive"
+    )
     print(f"On {', '.join(result.run.datasets)}, the ranking {verdict} tuning.")
     return 0
 

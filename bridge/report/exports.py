@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from bridge.digests import digest
 from bridge.experiment.run import Outcomes, Run
-from bridge.report.tuning import candidate_scores, chosen_values
+from bridge.report.tuning import candidate_scores, chosen_values, has_searches
 
 _FORMULA = re.compile(r"(?![+-]\d*\.?\d*$)\s*[=+\-@\t\r]")
 _LATEX = str.maketrans(
@@ -64,7 +64,7 @@ def write_latex(table: pd.DataFrame, path: Path, caption: str) -> None:
 def write_fits(run: Run, scores: pd.DataFrame, folder: Path) -> None:
     """Write scores.csv and the predictions, which every run folder has, and any tuned learners' choices."""
     write_csv(scores, folder / "scores.csv")
-    if any(learner.tuned for learner in run.learners.values()):
+    if has_searches(run):
         write_csv(chosen_values(run), folder / "tuning.csv")
         write_csv(candidate_scores(run), folder / "tuning_candidates.csv")
     (folder / "predictions").mkdir()

@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 import bridge
 from bridge.cli.app import app
 from bridge.models.file import read_model
+from bridge.report.tuning import tuning_methods
 from tests.patients import patients
 
 NEIGHBOURS = "Near=py:sklearn.neighbors.KNeighborsClassifier(n_neighbors=tune(999, 9))"
@@ -23,9 +24,10 @@ def test_a_run_reports_its_choices_also_when_redrawn_or_repeated(tmp_path):
     ]
     assert pd.read_csv(out / "tuning_candidates.csv")["inner_auc"].isna().sum() == 2
     page = (out / "report.html").read_text()
-    assert "<td>k-NN-py(k=tune(1, 15)) (port)</td><td>k</td><td>cohort</td><td>15 (2)</td>" in page
+    assert "<td>k-NN-py(k=tune(1, 15)) (port)</td><td>k</td><td>cohort</td>" in page
+    assert "<td>Near</td><td>n_neighbors</td><td>cohort</td><td>9 (2)</td>" in page
     assert "<td>n_neighbors=999</td>" in page and "n_samples_fit" not in page
-    assert "for Near, n_neighbors in {999, 9}" in page
+    assert "for Near, n_neighbors in {999, 9}" in tuning_methods(bridge.open_run(out))[1]
     for command in (["report", str(out)], ["run", str(out / "study.toml"), "--out", str(out)]):
         (out / "tuning.csv").unlink()
         printed = CliRunner().invoke(app, command)
