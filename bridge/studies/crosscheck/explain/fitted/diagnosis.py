@@ -18,7 +18,7 @@ from bridge.studies.crosscheck.explain.fitted import outputs, terms
 from bridge.studies.crosscheck.explain.fitted.inputs import input_repairs
 from bridge.studies.crosscheck.explain.fitted.labels import label_rule
 from bridge.studies.crosscheck.explain.fitted.location import locate, suspects
-from bridge.studies.crosscheck.explain.fitted.sides import OTHER, ROLES, Repair, Side, Sides, rounded
+from bridge.studies.crosscheck.explain.fitted.sides import OTHER, ROLES, Repair, Role, Side, Sides, rounded
 
 # A text column with more levels than this, that no model declares, may hold names or identifiers.
 MAX_LEVELS = 50
@@ -56,7 +56,11 @@ def explain_fitted(
     >>> explain_fitted(open_model("glm.rds"), open_model("port.joblib"), table).cause  # doctest: +SKIP
     'creat (unit or coefficient)'
     """
-    table, models = table.reset_index(drop=True), (original, port)
+    # pandas' own number types refuse a fraction or a NaN, which the search needs.
+    nullable = [
+        name for name, kind in table.dtypes.items() if kind.kind in "iuf" and not isinstance(kind, np.dtype)
+    ]
+    table, models = table.astype(dict.fromkeys(nullable, float)).reset_index(drop=True), (original, port)
     predictions = [model.predict(table) for model in models]
     classes = _classes(predictions)
     probabilities = [_probabilities(each, classes) for each in predictions]
@@ -94,9 +98,10 @@ def _diagnose(sides: Sides, stored: list[Table]) -> Explanation:
         for role in ROLES
         if (count := (np.isfinite(sides[role].scores).all(axis=1) & ~sides.answered).sum())
     ]
-    if outputs.rows_reordered(sides):
-        sentence = "Both give the same predictions, but to other rows. Sorted, they agree."
-        return Explanation("order of the rows", True, [sentence])
+    if not sides.answered.any() and not all(np.isfinite(sides[role].scores).any() for role in ROLES):
+        return Explanation("no answers", False, opening)
+    if misplaced := outputs.rows_misplaced(replace(sides, tolerance=_tolerances(sides)[-1])):
+        return Explanation("order of the rows", True, [misplaced])
     columns, tables = suspects(sides), stored
     for tolerance in _tolerances(sides):
         trial = replace(sides, tolerance=tolerance)
@@ -139,7 +144,8 @@ def _search(sides: Sides, columns: Sequence[str], form: terms.Sum | None) -> lis
         rounding = terms.rounding_repairs(form) if form and not found else ()
         if last := sides.first_that_works(chain(outputs.output_repairs(sides), rounding)):
             return [*found, last]
-        helpful = _helpful_input_repairs(sides, columns)
+        # One side alone is changed. Two models that both lose a column would agree for no reason.
+        helpful = _helpful_input_repairs(sides, columns, [found[0].role] if found else sides.runnable)
         complete = [repair for repair, left in helpful if not left]
         if last := sides.first_that_works(iter(complete)):
             return [*found, _with_alternatives(last, complete[complete.index(last) :])]
@@ -161,14 +167,16 @@ def _with_alternatives(chosen: Repair, others: Sequence[Repair]) -> Repair:
     return replace(chosen, sentence=f"{chosen.sentence} These would look the same: {'; '.join(causes[:4])}.")
 
 
-def _helpful_input_repairs(sides: Sides, columns: Sequence[str]) -> list[tuple[Repair, int]]:
+def _helpful_input_repairs(
+    sides: Sides, columns: Sequence[str], roles: Sequence[Role]
+) -> list[tuple[Repair, int]]:
     """Those that mend some rows and spoil none, with the number of sampled rows left, the best first."""
     sample = sides.sample
     order = np.random.default_rng(0).permutation(len(sample.table))
     differs = sample.differing[order]
     few = sample.take(np.r_[order[differs][:SCREENING_ROWS], order[~differs][:SCREENING_ROWS]])
     helpful: list[tuple[Repair, int]] = []
-    for role in sides.runnable:
+    for role in roles:
         repairs = list(input_repairs(sides, role, columns))
         screened = _agreeing(few, repairs)
         mended = screened[:, few.differing].sum(axis=1) * screened[:, ~few.differing].all(axis=1)
@@ -190,6 +198,9 @@ def _agreeing(sides: Sides, repairs: Sequence[Repair]) -> Bools:
 
 def _described(sides: Sides, columns: Sequence[str]) -> Explanation:
     """What can be said of a difference that no change removed."""
+    if len(np.unique(sides["port"].scores[sides.answered], axis=0)) == 1 < sides.answered.sum():
+        sentence = "The port gives one answer for all rows. Look at whether it reads its inputs at all."
+        return Explanation("constant predictions", False, [sentence])
     located = locate(sides, columns)
     if located and located.verified:
         return located
@@ -244,7 +255,7 @@ def _columns(table: pd.DataFrame, models: Sequence[ForeignModel]) -> tuple[list[
     declared = {each.name: each.levels for own in inputs for each in own or () if each.levels}
     used = set(table) if None in inputs else {each.name for own in inputs for each in own or ()}
     numeric, levels = [], {}
-    for column, cells in table.loc[:, table.columns.isin(used)].items():
+    for column, cells in table.loc[:, table.columns.isin(used) & table.notna().any()].items():
         name, order = str(column), list(declared.get(str(column)) or ())
         if cells.dtype.kind in "iuf" and not order:
             numeric.append(name)

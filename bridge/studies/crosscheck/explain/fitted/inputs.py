@@ -29,6 +29,8 @@ from bridge.studies.crosscheck.explain.fitted.sides import (
 # A numeric column with no more values than this may hold the codes of levels.
 MAX_CODES = 8
 MAX_THRESHOLDS = 12
+# A number that is solved for from fewer rows would fit them whatever the cause.
+MIN_ROWS = 3
 # Above the rounding of single precision, and below the digits that measurements have.
 NUDGE = 1e-6
 FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
@@ -194,6 +196,7 @@ class _Changes:
         make = partial(self._numeric, column)
         values = numbers(self._sides.table, column)
         known = np.isfinite(implied[0] + implied[1])
+        known &= known.sum() >= MIN_ROWS
         given, needed = implied[0][known], implied[1][known]
         if not np.isfinite(values).any():
             return
@@ -217,19 +220,23 @@ class _Changes:
         slope = _median(np.diff(needed) / np.diff(given))
         offset = _median(needed - slope * given)
         change = f"{column!r} is multiplied by {rounded(slope, 4)} and {rounded(offset)} is added"
-        yield make("unit or standardisation", change, lambda x: slope * x + offset)
+        if abs(offset) > NUDGE and abs(slope - 1) > NUDGE:
+            yield make("unit or standardisation", change, lambda x: slope * x + offset)
 
     def moved_thresholds(self, column: str) -> Iterator[Repair]:
         """The range in which rows differ, moved to the nearest value on either side of it."""
         values = numbers(self._sides.table, column)
         inside = values[self._sides.differing]
         low, high = inside.min(), inside.max()
-        if not np.mean((values < low) | (values > high)) > 0.5:
+        if len(inside) < MIN_ROWS or not np.mean((values < low) | (values > high)) > 0.5:
             return
         span = f"from about {rounded(low, 2)} to {rounded(high, 2)}"
         for word, outside in (("below", values[values < low]), ("above", values[values > high])):
-            if len(outside):
-                nearest = outside.max() if word == "below" else outside.min()
+            # The threshold may lie beyond the last row that differs.
+            for distance in (0, 0.02, 0.1, 0.3) if len(outside) else ():
+                nearest = np.quantile(
+                    outside, 1 - distance if word == "below" else distance, method="nearest"
+                )
                 change = f"a {column!r} {span} counts as {word} that range"
                 yield self._numeric(
                     column, "threshold", change, partial(_filled, low=low, high=high, fill=nearest)

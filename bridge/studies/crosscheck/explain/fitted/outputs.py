@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit, logit, ndtr
 
 from bridge.arrays import Floats
-from bridge.prose import listing
+from bridge.prose import counted, listing
 from bridge.studies.crosscheck.explain.fitted.sides import (
     OTHER,
     ROLES,
@@ -66,10 +66,18 @@ def output_repairs(sides: Sides) -> Iterator[Repair]:
             yield from _curves(sides, role)
 
 
-def rows_reordered(sides: Sides) -> bool:
-    """Whether both sides give the same predictions, but to other rows."""
-    original, port = (np.sort(sides[role].scores, axis=0) for role in ROLES)
-    return len(np.unique(original, axis=0)) >= MIN_DISTINCT and bool(sides.close(original, port).all())
+def rows_misplaced(sides: Sides) -> str | None:
+    """How the port gives the original's predictions to other rows, if it does."""
+    original, port = (sides[role].scores for role in ROLES)
+    if len(np.unique(sides.sample["original"].scores, axis=0)) < MIN_DISTINCT:
+        return None
+    for lag in (1, 2, 3):
+        for words, first, second in (("late", original, port), ("early", port, original)):
+            if len(port) > lag + MIN_DISTINCT and sides.close(first[:-lag], second[lag:]).all():
+                return f"The port's predictions come {counted(lag, 'row')} {words}. Moved back, they agree."
+    if sides.close(np.sort(original, axis=0), np.sort(port, axis=0)).all():
+        return "Both give the same predictions, but to other rows. Sorted, they agree."
+    return None
 
 
 def same_ranking(sides: Sides) -> bool:
@@ -88,7 +96,8 @@ def decimals_of(scores: Floats) -> int | None:
 
 def _rounding(sides: Sides, role: Role) -> Iterator[Repair]:
     other = sides[OTHER[role]].scores
-    if (decimals := decimals_of(other)) is not None:
+    changed = np.unique(sides.sample[role].scores[sides.sample.differing], axis=0)
+    if len(changed) >= MIN_DISTINCT and (decimals := decimals_of(other)) is not None:
         sentence = f"The {OTHER[role]} rounds its probabilities to {decimals} decimals."
         yield Repair(
             "rounded probabilities", sentence, role, outputs=lambda scores, _: scores.round(decimals)
@@ -120,7 +129,7 @@ def _lines(sides: Sides) -> Iterator[Repair]:
         1,
         shift,
     )
-    if slope(original - means[0], port - means[1]) < 0:  # That is a swap of the classes.
+    if slope(original - means[0], port - means[1]) < 1e-9:  # A swap of the classes, or no relation.
         return
     scale = slope(original, port)
     yield line(
