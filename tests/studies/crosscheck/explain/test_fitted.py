@@ -171,3 +171,22 @@ def test_the_order_of_three_classes_is_found():
     sides = (Three(title="three", classes=tuple(order)) for order in ("abc", "bca"))
     found = explain_fitted(*sides, cohort())
     assert (found.cause, found.verified) == ("swapped classes", True)
+
+
+def test_a_wrong_leaf_is_located_by_the_path_to_it():
+    found = explained(tree, lambda t: np.where(tree(t) == 0.6, 0.65, tree(t)))
+    assert set(found.cause.split("; ")) == {"age (range)", "creat (range)", "smoker (level never)"}
+    assert found.verified
+
+
+def test_predictions_that_slipped_by_a_row_are_noticed():
+    found = explained(linear, lambda t: linear(t).shift(1).fillna(0.5), stored=True)
+    assert found.sentences == ["The port's predictions come 1 row late. Moved back, they agree."]
+
+
+def test_one_row_is_too_few_to_blame_a_column():
+    assert not explained(linear, lambda t: linear(t.assign(creat=2 * t.creat)), table=cohort(1)).verified
+
+
+def test_a_constant_port_is_not_blamed_on_a_column():
+    assert explained(linear, lambda t: 0 * t.age + 0.5).cause == "constant predictions"

@@ -100,6 +100,10 @@ def _diagnose(sides: Sides, stored: list[Table]) -> Explanation:
     ]
     if not sides.answered.any() and not all(np.isfinite(sides[role].scores).any() for role in ROLES):
         return Explanation("no answers", False, opening)
+    original, port = (len(np.unique(sides.sample[role].scores, axis=0)) for role in ROLES)
+    if port == 1 and original >= outputs.MIN_DISTINCT:
+        sentence = "The port gives one answer for all rows. Look at whether it reads its inputs at all."
+        return Explanation("constant predictions", False, [sentence])
     if misplaced := outputs.rows_misplaced(replace(sides, tolerance=_tolerances(sides)[-1])):
         return Explanation("order of the rows", True, [misplaced])
     columns, tables = suspects(sides), stored
@@ -171,10 +175,7 @@ def _helpful_input_repairs(
     sides: Sides, columns: Sequence[str], roles: Sequence[Role]
 ) -> list[tuple[Repair, int]]:
     """Those that mend some rows and spoil none, with the number of sampled rows left, the best first."""
-    sample = sides.sample
-    order = np.random.default_rng(0).permutation(len(sample.table))
-    differs = sample.differing[order]
-    few = sample.take(np.r_[order[differs][:SCREENING_ROWS], order[~differs][:SCREENING_ROWS]])
+    sample, few = sides.sample, sides.sample.mixed(SCREENING_ROWS)
     helpful: list[tuple[Repair, int]] = []
     for role in roles:
         repairs = list(input_repairs(sides, role, columns))
@@ -198,9 +199,6 @@ def _agreeing(sides: Sides, repairs: Sequence[Repair]) -> Bools:
 
 def _described(sides: Sides, columns: Sequence[str]) -> Explanation:
     """What can be said of a difference that no change removed."""
-    if len(np.unique(sides["port"].scores[sides.answered], axis=0)) == 1 < sides.answered.sum():
-        sentence = "The port gives one answer for all rows. Look at whether it reads its inputs at all."
-        return Explanation("constant predictions", False, [sentence])
     located = locate(sides, columns)
     if located and located.verified:
         return located
@@ -211,9 +209,9 @@ def _described(sides: Sides, columns: Sequence[str]) -> Explanation:
         )
         return Explanation("link or calibration", False, [sentence])
     sentences = [
-        f"{int(sides.differing.sum()):,} of {counted(len(sides.table), 'row')} differ. No change to the "
-        "classes, the link, a column, a level or the missing values made the two agree. They may have been "
-        "fitted apart: on other rows, with other options or with another seed."
+        f"They differ in {int(sides.differing.sum()):,} of {counted(len(sides.table), 'row')}. No change to "
+        "the classes, the link, a column, a level or the missing values made the two agree. They may "
+        "have been fitted apart: on other rows, with other options or with another seed."
     ]
     if len(sides.runnable) < 2:
         sentences.append(

@@ -61,11 +61,11 @@ def locate(sides: Sides, columns: Sequence[str]) -> Explanation | None:
 
 
 def _region(sides: Sides) -> Explanation | None:
-    """Up to three conditions that hold in every row that differs, and in few others."""
+    """Up to four conditions that hold in every row that differs, and in few others."""
     inside, agreeing = np.ones(len(sides.table), dtype=bool), ~sides.differing
     conditions = list(_conditions(sides))
     chosen: list[_Condition] = []
-    while conditions and len(chosen) < 3:
+    while conditions and len(chosen) < 4:
         best = min(conditions, key=lambda each: (inside & each.holds & agreeing).sum())
         if (inside & best.holds & agreeing).sum() >= 0.6 * (inside & agreeing).sum():
             break
@@ -77,12 +77,13 @@ def _region(sides: Sides) -> Explanation | None:
         f"In every row that differs, {listing([each.words for each in chosen])}. "
         f"Of the {counted(inside.sum(), 'such row')}, {int(sides.differing.sum()):,} differ."
     ]
-    verified = len(sides.runnable) == 2 and all(_agree_outside(sides, each) for each in chosen)
+    verified = len(sides.runnable) == 2 and all(_agree_outside(sides, each, chosen) for each in chosen)
     if verified:
         sentences.append(f"Run again with other values there, the two agree. {_ONLY_WHERE}")
     else:
         sentences.append("This describes the rows. It could not be verified as the cause.")
-    return Explanation("; ".join(f"{each.column} ({each.kind})" for each in chosen), verified, sentences)
+    causes = dict.fromkeys(f"{each.column} ({each.kind})" for each in chosen)
+    return Explanation("; ".join(causes), verified, sentences)
 
 
 def _conditions(sides: Sides) -> Iterator[_Condition]:
@@ -99,7 +100,7 @@ def _conditions(sides: Sides) -> Iterator[_Condition]:
             words = f"{column!r} is {'' if len(levels) == 1 else 'one of '}{listed(levels)}"
             yield _Condition(column, kind, words, cells.isin(levels).to_numpy())
         elif len(differing) >= MIN_ROWS_OF_RANGE:
-            yield _range(column, numbers(sides.table, column), differing.min(), differing.max())
+            yield from _bounds(column, numbers(sides.table, column), differing.min(), differing.max())
     incomplete = sides.table[sides.columns].isna()
     if incomplete[sides.differing].any(axis=1).all():
         names = [name for name in sides.columns if incomplete[name][sides.differing].any()]
@@ -107,23 +108,23 @@ def _conditions(sides: Sides) -> Iterator[_Condition]:
         yield _Condition(", ".join(names), "missing values", words, holds)
 
 
-def _range(column: str, values: Floats, low: float, high: float) -> _Condition:
-    """An end that is the column's own is left open."""
-    bounds = [f"at least about {rounded(low, 2)}"] if (values < low).any() else []
-    bounds += [f"at most about {rounded(high, 2)}"] if (values > high).any() else []
-    words = f"{column!r} is {' and '.join(bounds) or 'known'}"
-    return _Condition(column, "range", words, (values >= low) & (values <= high))
+def _bounds(column: str, values: Floats, low: float, high: float) -> Iterator[_Condition]:
+    yield _Condition(column, "range", f"{column!r} is at least about {rounded(low, 2)}", values >= low)
+    yield _Condition(column, "range", f"{column!r} is at most about {rounded(high, 2)}", values <= high)
 
 
-def _agree_outside(sides: Sides, condition: _Condition) -> bool:
-    """Whether the rows that differ agree once they have values from rows in which it does not hold."""
+def _agree_outside(sides: Sides, condition: _Condition, chosen: Sequence[_Condition]) -> bool:
+    """Whether the rows that differ agree once they have the values of rows that meet the other conditions."""
+    others = [each.holds for each in chosen if each is not condition]
+    contrast = np.logical_and.reduce([~condition.holds, *others])
+    if not contrast.any():
+        return False
     part = sides.some_differing(200)
-    donors = sides.table[~condition.holds].sample(len(part.table), replace=True, random_state=0)
-    table = part.table
-    for column in [condition.column] if condition.column in table else sides.columns:
-        own = table[column]
-        given = donors[column].set_axis(table.index)
-        table = with_column(table, column, given if column == condition.column else own.fillna(given))
+    donors = sides.table[contrast].sample(len(part.table), replace=True, random_state=0, ignore_index=True)
+    if condition.column in donors:
+        table = with_column(part.table, condition.column, donors[condition.column])
+    else:  # The condition is on the missing values of several columns.
+        table = part.table.fillna(donors)
     original, port = (part[role].answers([table])[0] for role in ROLES)
     return bool(np.isfinite(original).any() and part.close(original, port).all())
 
@@ -132,7 +133,7 @@ def _held_columns(sides: Sides, columns: Sequence[str]) -> Explanation | None:
     """The fewest columns that, held at any of several values, leave a constant difference in log odds."""
     if len(sides.runnable) < 2:
         return None
-    part = sides.sample.some_differing(40)
+    part = sides.sample.mixed(30)
     groups = [group for size in (1, 2, 3) for group in combinations(columns[: 8 - size], size)]
     for group in groups:
         complete = sides.sample.table[list(group)].dropna().drop_duplicates()

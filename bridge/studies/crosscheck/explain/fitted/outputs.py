@@ -167,7 +167,8 @@ def _curves(sides: Sides, role: Role) -> Iterator[Repair]:
     yield from map(linked, LINKS)
     low, high = target.min(), target.max()
     sentence = f"The {other} keeps its probabilities between about {rounded(low, 2)} and {rounded(high, 2)}."
-    yield curve("clipped probabilities", sentence, lambda p: p.clip(low, high))
+    if low < high:
+        yield curve("clipped probabilities", sentence, lambda p: p.clip(low, high))
     factor = float(own @ target / (own @ own))
     sentence = f"The {other}'s probability is {rounded(factor)} times the {role}'s."
     yield curve("scale of the probability", sentence, lambda p: factor * p)

@@ -140,6 +140,12 @@ class Sides:
         rows = np.flatnonzero(self.differing)
         return self.take(np.random.default_rng(0).permutation(rows)[:most])
 
+    def mixed(self, most: int) -> "Sides":
+        """Up to so many rows that differ, and as many that do not."""
+        order = np.random.default_rng(0).permutation(len(self.table))
+        differs = self.differing[order]
+        return self.take(np.r_[order[differs][:most], order[~differs][:most]])
+
     def repaired(self, repair: Repair) -> "Sides":
         """The sides with one of them changed, and run again if its inputs are."""
         side = self[repair.role]
