@@ -87,7 +87,7 @@ def show(result: "Benchmark") -> None:
             whole = f"Probability on all the paper’s datasets: {chance(cast(float, claim.probability))}."
             lines = [f"{claim.claim}.", f"Rule: {claim.rule}", here, whole, published]
         print(f"{claim.verdict:<16}" + f"\n{'':<18}".join(lines))
-    if method := text.claims_method(result):
-        print(f"\n{method}")
+    for paragraph in filter(None, [text.claims_method(result), text.reach_sentence(result)]):
+        print(f"\n{paragraph}")
     print("\nHow this run differs from the paper’s:", *text.departures(result), sep="\n- ")
     conclude(result.run)

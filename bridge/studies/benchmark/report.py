@@ -15,8 +15,12 @@ from bridge.report.ranks.files import for_scheme, write_rank_tests
 from bridge.report.ranks.section import rank_section
 from bridge.report.ranks.verdicts import chance
 from bridge.studies.benchmark import figures, text
+from bridge.studies.benchmark.means import formatted
 from bridge.studies.benchmark.paper import FAMILIES, papers_part
 from bridge.studies.benchmark.result import Benchmark, analyse
+
+# As many columns of means as fit the width of a printed page.
+DATASETS_ACROSS = 4
 
 
 def write_report(run: Run, rank_by: str | None = None) -> Benchmark:
@@ -33,6 +37,7 @@ def _write(result: Benchmark, folder: Path) -> None:
     write_fits(result.run, result.scores, folder)
     write_csv(result.ranks, folder / "ranks.csv")
     write_csv(result.claims, folder / "claims.csv")
+    write_csv(result.reach, folder / "reach.csv")
     write_rank_tests(folder, rankings, result.tests)
     write_latex(table, folder / "tables" / "ranks.tex", text.rank_caption(result))
     sections = {
@@ -60,6 +65,9 @@ def _write(result: Benchmark, folder: Path) -> None:
         unequal_rows=text.unequal_rows(result),
         figures=_figures(result, folder),
         featured=[labels[name] for name in result.featured],
+        means=_write_means(result, folder),
+        reach=text.reach_sentence(result),
+        reach_table=text.reach_table(result),
         sections=sections,
         checks=[Check.from_json(check) for check in result.run.manifest["settings"].get("checks", [])],
         winners=[f"{family}, {labels[name]}" for family, name in result.winners.items()],
@@ -69,6 +77,21 @@ def _write(result: Benchmark, folder: Path) -> None:
             if len(winners) > 1
         },
     )
+
+
+def _write_means(result: Benchmark, folder: Path) -> dict[str, tuple[pd.DataFrame, str]]:
+    """Write means.csv and its LaTeX tables. Returns each scheme's table of text, with its caption."""
+    write_csv(result.means, folder / "means.csv")
+    ranked, tables = result.means[result.means["measure"] == result.rank_by.name], {}
+    for scheme in result.rankings:
+        table = formatted(ranked[ranked["scheme"] == scheme], result.labels)
+        caption = f"Mean {result.rank_by.label} under {scheme} (standard deviation over the splits)."
+        tables[scheme] = table, caption
+        for at, start in enumerate(range(1, table.shape[1], DATASETS_ACROSS), start=1):
+            columns = [0, *range(start, min(start + DATASETS_ACROSS, table.shape[1]))]
+            stem = for_scheme("means", scheme) + (f"_{at}" if at > 1 else "")
+            write_latex(table.iloc[:, columns], folder / "tables" / f"{stem}.tex", caption)
+    return tables
 
 
 def _figures(result: Benchmark, folder: Path) -> dict[str, str]:

@@ -16,7 +16,9 @@ from bridge.experiment.run import Run
 from bridge.learners.learner import label_of
 from bridge.prose import listing
 from bridge.studies.benchmark.claims import judge_claims
+from bridge.studies.benchmark.means import means_table
 from bridge.studies.benchmark.paper import FAMILIES, papers_part, published_for, spearman
+from bridge.studies.benchmark.reach import reach_table
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,8 +31,8 @@ class Benchmark:
         The stored fits, and the run folder.
     rank_by : Measure
         The measure that the learners are ranked by.
-    scores, ranks : DataFrame
-        As in scores.csv and ranks.csv.
+    scores, ranks, means, reach : DataFrame
+        As in scores.csv, ranks.csv, means.csv and reach.csv.
     summary : DataFrame
         A row for each learner, best first: ``label``, ``family``, ``port``, ``mean_auc``, ``mean_score``
         (of ``rank_by``), and ``overall_rank``, the mean over the schemes of its mean rank.
@@ -50,6 +52,8 @@ class Benchmark:
     rank_by: Measure
     scores: pd.DataFrame
     ranks: pd.DataFrame
+    means: pd.DataFrame
+    reach: pd.DataFrame
     summary: pd.DataFrame
     tests: pd.DataFrame
     claims: pd.DataFrame
@@ -93,14 +97,18 @@ def analyse(run: Run, rank_by: str | None = None) -> Benchmark:
     summary = _summary(run, ranked, rankings, measure)
     published = published_for(measure, list(rankings))
     agreement = [spearman(ranking.mean_ranks, published[scheme]) for scheme, ranking in rankings.items()]
-    alone = {key: spearman(part.mean_ranks, published[key]) for key, part in papers_part(rankings).items()}
+    parts, ports = papers_part(rankings), list(summary.index[summary["port"]])
+    ported = set(ranked.loc[ranked["port"], ["dataset", "learner"]].itertuples(index=False, name=None))
+    alone = {key: spearman(part.mean_ranks, published[key]) for key, part in parts.items()}
     labels = dict(zip(summary.index, summary["label"], strict=True))
     best = summary.dropna(subset="overall_rank").drop_duplicates("family")
     return Benchmark(
         run=run,
         rank_by=measure,
         scores=scores,
-        ranks=mean_rank_table(rankings, list(summary.index[summary["port"]])),
+        ranks=mean_rank_table(rankings, ports),
+        means=means_table(ranked, [AUC] if measure is AUC else [measure, AUC], ported),
+        reach=reach_table(parts if measure is AUC else {}, ports),
         summary=summary,
         tests=omnibus_table(rankings).assign(
             spearman=agreement, paper_spearman=[alone.get(key, math.nan) for key in rankings]

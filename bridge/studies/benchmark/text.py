@@ -94,6 +94,40 @@ def claims_method(result: Benchmark) -> str:
     )
 
 
+def reach_sentence(result: Benchmark) -> str:
+    """Whose published ranks no missing dataset could give. Empty if the run has none to compare."""
+    if result.reach.empty:
+        return ""
+    beyond = result.reach[~result.reach["reachable"]].groupby("learner", sort=False)["scheme"].agg(", ".join)
+    if beyond.empty:
+        return "Every learner’s published mean rank could still be reached with what this run lacks."
+    names = [f"{result.labels[str(name)]} under {schemes}" for name, schemes in beyond.items()]
+    return (
+        "Whatever the missing datasets hold, these splits cannot give the published mean rank of "
+        f"{counted(len(names), 'learner')}: {'; '.join(names)}."
+    )
+
+
+def reach_table(result: Benchmark) -> pd.DataFrame:
+    """``Benchmark.reach`` as text, with the ranks that are out of reach first."""
+    reach = result.reach.sort_values("reachable", kind="stable")
+    headings = {
+        "mean_rank": "Here",
+        "published": "Published",
+        "best": "Best",
+        "worst": "Worst",
+        "needed": "Needed",
+    }
+    return pd.DataFrame(
+        {
+            "Learner": reach["learner"].map(result.labels),
+            "Scheme": reach["scheme"],
+            "Within reach": reach["reachable"].map({True: "yes", False: "no"}),
+            **{heading: reach[name].map(lambda rank: number(rank, 2)) for name, heading in headings.items()},
+        }
+    )
+
+
 def rank_table(result: Benchmark) -> pd.DataFrame:
     """Each scheme's mean ranks with the published ones in brackets. The cells are text."""
     summary, ours, published = result.summary, result.mean_ranks, result.published

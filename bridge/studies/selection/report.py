@@ -1,21 +1,23 @@
 """The selection study's page and LaTeX tables."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from bridge.analysis.ranks.verdicts import DRAWS
 from bridge.experiment.run import Run
 from bridge.learners.catalogue.selectors import METHODS
-from bridge.learners.selection.grid import BASELINES, BEST_SINGLE, HINDSIGHT
+from bridge.learners.selection.grid import BASELINES
 from bridge.report.exports import write_latex
-from bridge.report.figures import INK, PALETTE, save_figure
+from bridge.report.figures import save_figure
 from bridge.report.page import number, write_page
 from bridge.report.ranks.verdicts import VERDICT_RULE, chance
+from bridge.studies.selection.figures import draw_best_pools, draw_gains
 from bridge.studies.selection.findings import against_paper, against_single
 from bridge.studies.selection.settings import settings_of
+from bridge.studies.selection.tables import best_pools
 
 Tables = Mapping[str, pd.DataFrame]
 
@@ -36,7 +38,8 @@ def write_html(folder: Path, run: Run, tables: Tables, paper: pd.DataFrame) -> N
         chance=chance,
         draws=DRAWS,
         verdict_rule=VERDICT_RULE,
-        figure=save_figure(folder, "gains", size, lambda figure: _draw_gains(figure, gains)),
+        figure=save_figure(folder, "gains", size, lambda figure: draw_gains(figure, gains)),
+        best_pools=_best_pool_figures(folder, tables["selection"], paper),
         rows={name: table.to_dict("records") for name, table in tables.items()},
         means=means.set_index(["dataset", "method"]).to_dict("index"),
         gains=gains.set_index(["dataset", "against", "method"]).to_dict("index"),
@@ -126,35 +129,12 @@ def _noise(repeats: pd.DataFrame) -> dict[str, pd.DataFrame]:
     }
 
 
-def _draw_gains(figure: Figure, gains: pd.DataFrame) -> None:
-    names = gains["dataset"].unique()
-    width = min(3, len(names))
-    panels = figure.subplots(-(-len(names) // width), width, sharey=True, squeeze=False).ravel()
-    labels = {
-        BEST_SINGLE: "over the pool’s best on validation",
-        HINDSIGHT: "over the best of five in hindsight",
-    }
-    for panel, name in zip(panels, names, strict=False):
-        panel.axvline(0, color=INK, linewidth=0.8)
-        for at, (against, label) in enumerate(labels.items()):
-            rows = gains[(gains["dataset"] == name) & (gains["against"] == against)]
-            places = [place - 0.16 + 0.32 * at for place in range(len(rows))]
-            half_width = rows["high"] - rows["gain"]
-            panel.errorbar(
-                rows["gain"],
-                places,
-                xerr=half_width,
-                fmt="os"[at],
-                ms=3.5,
-                lw=1,
-                color=PALETTE[at],
-                label=label,
-            )
-        panel.set(
-            title=name, yticks=range(len(METHODS)), yticklabels=METHODS, ylim=(len(METHODS) - 0.4, -0.6)
-        )
-        panel.set_xlabel("Gain in accuracy, points")
-        panel.grid(axis="x")
-    for spare in panels[len(names) :]:
-        spare.remove()
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+def _best_pool_figures(folder: Path, ours: pd.DataFrame, paper: pd.DataFrame) -> dict[str, str]:
+    """Figure 3, for each dataset on which several of the paper's pools tie for the best accuracy."""
+    figures = {}
+    for name in ours["dataset"].unique():
+        here, published = (cells[cells["dataset"] == name] for cells in (ours, paper))
+        if len(best_pools(published)) > 1:
+            draw = partial(draw_best_pools, ours=here, paper=published)
+            figures[name] = save_figure(folder, f"best_pools_{name}", (10, 2.9), draw)
+    return figures

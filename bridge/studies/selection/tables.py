@@ -110,6 +110,12 @@ def method_means(cells: pd.DataFrame) -> pd.DataFrame:
 
 def best_cell(cells: pd.DataFrame) -> pd.DataFrame:
     """Table 3: one dataset's highest accuracy, and the pools that reach it."""
+    return pd.DataFrame(
+        {"accuracy": [cells["accuracy"].max(skipna=False)], "pools": [", ".join(best_pools(cells))]}
+    )
+
+
+def best_pools(cells: pd.DataFrame) -> list[str]:
+    """The pools in which some method reaches one dataset's highest accuracy."""
     best = cells["accuracy"].max(skipna=False)
-    reaching = cells.loc[np.isclose(cells["accuracy"], best, rtol=0, atol=1e-9), "pool"].unique()
-    return pd.DataFrame({"accuracy": [best], "pools": [", ".join(reaching)]})
+    return list(cells.loc[np.isclose(cells["accuracy"], best, rtol=0, atol=1e-9), "pool"].unique())

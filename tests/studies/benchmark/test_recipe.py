@@ -42,6 +42,17 @@ def test_ranks_follow_from_the_written_scores(quick):
     pd.testing.assert_frame_equal(bridge.stats(quick.run.folder / "scores.csv").ranks, ranks)
 
 
+def test_means_and_sds_follow_from_the_written_scores(quick):
+    scores, means = (pd.read_csv(quick.run.folder / name) for name in ("scores.csv", "means.csv"))
+    assert list(means.columns) == ["dataset", "scheme", "learner", "measure", "mean", "sd", "port"]
+    expected = scores.groupby(["dataset", "ranked_as"])["auc"].agg(["mean", "std"])
+    means = means.set_index(["dataset", "learner"]).sort_index()
+    assert means[["mean", "sd"]].to_numpy() == pytest.approx(expected.to_numpy())
+    assert list(means.xs("LDA", level="learner").query("port").index) == ["pima"]
+    cell = "{:.3f} ({:.3f})".format(*expected.loc["wpbc", "NB"])
+    assert cell in page(quick) and cell in (quick.run.folder / "tables" / "means_5x2cv.tex").read_text()
+
+
 def test_a_port_stands_in_on_one_dataset_and_is_marked(quick):
     assert set(quick.scores.query("learner == 'LDA-py'")["dataset"]) == {"pima"}
     assert set(quick.scores.query("learner == 'LDA'")["dataset"]) == {"wdbc", "wbc", "wpbc"}
@@ -65,6 +76,7 @@ def test_a_failing_learner_ranks_last_and_the_report_says_so(tmp_path):
     result = replicate(tmp_path, datasets="wdbc,wpbc", learners=[FRAGILE, "py:sklearn.dummy.DummyClassifier"])
     assert result.rankings["5x2cv"].ranks[FRAGILE].to_dict() == {"wdbc": 1, "wpbc": 2}
     assert pd.isna(result.summary["mean_auc"][FRAGILE])
+    assert result.means["sd"].isna().tolist() == [False, False, True, False]
     assert f"Ranked last for want of a score: {FRAGILE} on wpbc" in page(result)
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
 from typer.testing import CliRunner
 
@@ -22,6 +23,7 @@ from bridge.learners.encoding import table_of
 from bridge.studies.selection import claims as selection_claims
 from bridge.studies.selection import tables as selection_tables
 from bridge.studies.selection.design import DATASETS, base_learners, places, pools, published
+from bridge.studies.selection.figures import draw_best_pools
 from bridge.studies.selection.outcomes import replay
 from bridge.studies.selection.recipe import write_report
 from bridge.studies.selection.regions import min_max_scaled, pack_regions, unpack_regions
@@ -183,6 +185,15 @@ def test_the_published_cells_give_the_papers_tables_3_and_4():
     best = [selection_tables.best_cell(paper(name)).iloc[0] for name in DATASETS]
     assert [row["accuracy"] for row in best] == [85.48, 98.24, 99.18, 72.11, 97.71, 82.73]
     assert best[0]["pools"] == "SMO-IBk-NB"
+
+
+def test_figure_3_shows_the_five_pools_that_the_paper_names():
+    cells, figure = paper("dermatology"), Figure()
+    draw_best_pools(figure, cells.assign(accuracy=cells["accuracy"] - 1), cells)
+    named = ["MLP-NB", "SMO-MLP-NB", "J48-NB-IBk", "MLP-NB-IBk", "SMO-IBk-NB-MLP"]
+    assert {axes.get_title() for axes in figure.axes} == set(named)
+    for axes in figure.axes:
+        assert [max(line.get_xdata()) for line in axes.lines] == pytest.approx([99.18, 98.18])
 
 
 def test_method_tests_match_scipy_and_tell_better_from_worse():
