@@ -5,6 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Sequence
+from itertools import groupby
 from math import inf
 from typing import Any
 
@@ -71,7 +72,12 @@ class _Writer:
         self.classes: dict[str, None] = {}
 
     def module(self, statement: str) -> str:
-        imports = "\n".join(sorted(self.imports, key=_plain_first))
+        plain = sorted(line for line in self.imports if line.startswith("import "))
+        by_module = groupby(sorted(self.imports.difference(plain)), key=lambda line: line.split()[1])
+        merged = [
+            f"from {name} import {', '.join(line.split()[-1] for line in lines)}" for name, lines in by_module
+        ]
+        imports = "\n".join([*plain, *merged])
         return "\n\n\n".join(filter(None, [imports, *self.classes, statement])) + "\n"
 
     def write(self, value: Any) -> str:
@@ -115,8 +121,10 @@ class _Writer:
         source = re.sub(r"  # type: ignore.*", "", inspect.getsource(value)).rstrip()
         words = set(re.findall(r"\w+", source))
         for line in inspect.getsource(namesakes).splitlines():
-            if line.startswith(("import ", "from ")) and line.split()[-1] in words:
+            if line.startswith("import ") and line.split()[-1] in words:
                 self.imports.add(line)
+            elif found := re.fullmatch(r"(from \S+ import) (.*)", line):
+                self.imports |= {f"{found[1]} {name}" for name in found[2].split(", ") if name in words}
         self.classes[source] = None
         return str(value.__name__)
 
@@ -145,7 +153,3 @@ def _enclosed(opening: str, items: list[str], closing: str) -> str:
         return line
     body = "".join(f"\n{item}," for item in items).replace("\n", "\n    ")
     return f"{opening}{body}\n{closing.lstrip(',')}"
-
-
-def _plain_first(line: str) -> tuple[bool, str]:
-    return line.startswith("from "), line
