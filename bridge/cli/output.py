@@ -33,7 +33,8 @@ def conclude(run: "Run", passed: bool = True) -> None:
     """Say what was fitted, what failed and where the report is. Exit with 1 if a fit or a check failed."""
     reused = len(run.fits) - run.fitted
     how_many = "none" if reused <= 0 else f"{reused:,}" if run.fitted else "all"
-    print(f"{counted(len(run.fits), 'fit')}, {how_many} reused.", file=sys.stderr)
+    if any(len(fit.split.train) for fit in run.fits):  # Models that came fitted have no training rows.
+        print(f"{counted(len(run.fits), 'fit')}, {how_many} reused.", file=sys.stderr)
     causes = Counter(
         (run.learners[fit.learner].label, fit.dataset, fit.result.detail) for fit in run.failures
     )
