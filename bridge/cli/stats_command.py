@@ -36,6 +36,15 @@ def stats(
         ),
     ] = None,
     alpha: Annotated[float, typer.Option(help="The significance level.")] = 0.05,
+    bayes: Annotated[
+        bool, typer.Option("--bayes", help="Add the Bayesian signed-rank test against the control.")
+    ] = False,
+    rope: Annotated[
+        float | None,
+        typer.Option(
+            metavar="X", help="For --bayes, the greatest difference that counts as none. [default: 0.01]"
+        ),
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the tables and the diagram here.")
     ] = None,
@@ -49,7 +58,13 @@ def stats(
     Friedman, Iman-Davenport, Finner, Nemenyi and Wilcoxon. A learner ranks last where it has no score.
     """
     from bridge.prose import counted
-    from bridge.report.ranks.text import rank_table, sentences, table_caption
+    from bridge.report.ranks.text import (
+        posterior_caption,
+        posterior_table,
+        rank_table,
+        sentences,
+        table_caption,
+    )
     from bridge.studies.stats import recipe
     from bridge.studies.stats.score_table import ALL
 
@@ -59,6 +74,8 @@ def stats(
         control=control,
         metric=metric,
         alpha=alpha,
+        bayes=bayes,
+        rope=rope,
         out=out,
         sheet=sheet,
         decimal=decimal,
@@ -69,7 +86,12 @@ def stats(
         print(f"{'' if scheme == ALL else f'{scheme}: '}{size}; {direction} {result.metric} is better.\n")
         table = rank_table(ranking)
         print_table(list(table.columns), table.to_numpy().tolist(), list(table.columns[1:]))
-        print("", table_caption(ranking), "", *sentences(ranking), "", sep="\n")
+        print("", table_caption(ranking), "", sep="\n")
+        if caption := posterior_caption(ranking):
+            table = posterior_table(ranking)
+            print_table(list(table.columns), table.to_numpy().tolist(), list(table.columns[1:]))
+            print("", caption, "", sep="\n")
+        print(*sentences(ranking), "", sep="\n")
     for note in result.notes:
         print(note)
     if out is not None:

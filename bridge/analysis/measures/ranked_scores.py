@@ -8,6 +8,7 @@ from bridge.analysis.measures.catalogue import AUC
 from bridge.analysis.measures.held_out import hold_out_each
 from bridge.analysis.measures.measure import Measure
 from bridge.analysis.measures.metrics import score_table
+from bridge.analysis.ranks.bayes import ROPE
 from bridge.analysis.ranks.from_scores import COMBINED, RANKED_BY, dataset_scores
 from bridge.analysis.ranks.ranking import Ranking
 from bridge.experiment.run import Run
@@ -47,6 +48,6 @@ def ranked_scores(run: Run, rank_by: Measure, rule: CallRule) -> pd.DataFrame:
 def rankings_by(scores: pd.DataFrame, measure: Measure) -> dict[str, Ranking]:
     """For each scheme of such a table, the learners ranked over the datasets."""
     return {
-        scheme: Ranking(table, measure.higher_is_better, score=measure.label)
+        scheme: Ranking(table, measure.higher_is_better, score=measure.label, rope=ROPE)
         for scheme, table in dataset_scores(scores, measure.name).items()
     }

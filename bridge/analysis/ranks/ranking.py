@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from bridge.analysis.ranks import rank_tests
+from bridge.analysis.ranks.bayes import signed_rank_posterior
 from bridge.analysis.ranks.from_scores import rank_rows
 from bridge.analysis.ranks.wilcoxon import wilcoxon
 from bridge.data.files.table import name_key
@@ -28,6 +29,8 @@ class Ranking:
         The learner to test the others against. By default, the best.
     score
         What the scores are called within a sentence.
+    rope
+        Half the width of the region of practical equivalence, or None for no Bayesian comparison.
     """
 
     table: pd.DataFrame
@@ -35,6 +38,7 @@ class Ranking:
     named_control: str | None = None
     alpha: float = 0.05
     score: str = "score"
+    rope: float | None = None
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -125,6 +129,22 @@ class Ranking:
         )
 
     @cached_property
+    def bayes(self) -> pd.DataFrame:
+        """For each other learner, its ``Posterior`` against the control.
+
+        There are no rows without a ``rope``, or if nothing can be tested.
+        """
+        columns = ["p_better", "p_equivalent", "p_worse"]
+        if self.omnibus is None or self.rope is None:
+            return pd.DataFrame(columns=columns, dtype=float)
+        merit = self.scores if self.higher_is_better else -self.scores
+        others = self.mean_ranks.index.drop([self.control])
+        rows = [
+            astuple(signed_rank_posterior(merit[name], merit[self.control], self.rope)) for name in others
+        ]
+        return pd.DataFrame(rows, others, columns)
+
+    @cached_property
     def pairs(self) -> pd.DataFrame:
         """A row for each pair, the better learner first, with Finner's and Nemenyi's p-values."""
         ranks, names = self.mean_ranks.to_numpy(), self.mean_ranks.index
@@ -206,10 +226,17 @@ def pair_table(rankings: Mapping[str, Ranking]) -> pd.DataFrame:
 
 def control_table(rankings: Mapping[str, Ranking]) -> pd.DataFrame:
     """Every scheme's tests against its control."""
+    return by_scheme(rankings, lambda ranking: _with_control(ranking, ranking.against_control))
 
-    def rows(ranking: Ranking) -> pd.DataFrame:
-        tests = ranking.against_control.rename_axis("learner").reset_index()
-        tests.insert(1, "control", ranking.control)
-        return tests
 
-    return by_scheme(rankings, rows)
+def bayes_table(rankings: Mapping[str, Ranking]) -> pd.DataFrame:
+    """Every scheme's Bayesian comparisons with its control."""
+    return by_scheme(
+        rankings, lambda ranking: _with_control(ranking, ranking.bayes).assign(rope=ranking.rope)
+    )
+
+
+def _with_control(ranking: Ranking, by_learner: pd.DataFrame) -> pd.DataFrame:
+    table = by_learner.rename_axis("learner").reset_index()
+    table.insert(1, "control", ranking.control)
+    return table

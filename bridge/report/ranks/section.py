@@ -7,7 +7,7 @@ import pandas as pd
 
 from bridge.analysis.ranks.ranking import Ranking
 from bridge.report.ranks.critical_difference import save_diagram
-from bridge.report.ranks.text import rank_table, sentences, table_caption
+from bridge.report.ranks.text import posterior_caption, posterior_table, rank_table, sentences, table_caption
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +19,14 @@ class RankSection:
     table: pd.DataFrame
     caption: str
     diagram: str
+
+    @property
+    def posterior(self) -> pd.DataFrame:
+        return posterior_table(self.ranking)
+
+    @property
+    def posterior_caption(self) -> str:
+        return posterior_caption(self.ranking)
 
 
 def rank_section(ranking: Ranking, folder: Path, figure: str | None) -> RankSection:

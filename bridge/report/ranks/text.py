@@ -3,8 +3,10 @@
 import pandas as pd
 
 from bridge.analysis.ranks.ranking import Ranking
+from bridge.analysis.ranks.verdicts import SURE
 from bridge.prose import counted, listing
 from bridge.report.page import number, p_value
+from bridge.report.ranks.verdicts import chance
 
 
 def some(names: list[str], most: int = 12) -> str:
@@ -53,6 +55,22 @@ def control_sentence(ranking: Ranking) -> str:
     return f"Against {ranking.control}{chosen}, Finner’s test at {ranking.alpha:g} finds {found}."
 
 
+def bayes_sentence(ranking: Ranking) -> str:
+    """What the Bayesian comparison with the control decides. Empty if there is none."""
+    if ranking.bayes.empty:
+        return ""
+    sure = ranking.bayes >= SURE
+    sides = {side: list(sure.index[sure[f"p_{side}"]]) for side in ("better", "equivalent", "worse")}
+    found = "; ".join(f"{some(names)} practically {side}" for side, names in sides.items() if names)
+    n_open = int((~sure.any(axis=1)).sum())
+    rest = f" It leaves {counted(n_open, 'other')} open." if found and n_open else ""
+    return (
+        f"Against {ranking.control}, with differences in {ranking.score} of up to {ranking.rope:g} "
+        f"counting as none, the Bayesian signed-rank test at a probability of {SURE} "
+        f"{f'finds {found}' if found else 'decides nothing'}.{rest}"
+    )
+
+
 def unscored_sentence(ranking: Ranking) -> str:
     """Where the rule for missing scores was applied. Empty if nowhere."""
     places = [f"{name} on {some(datasets, 5)}" for name, datasets in ranking.unscored.items()]
@@ -67,7 +85,7 @@ def unscored_sentence(ranking: Ranking) -> str:
 
 def sentences(ranking: Ranking) -> list[str]:
     """All that there is to say of a ranking, the omnibus test first."""
-    writers = (omnibus_sentence, nemenyi_sentence, control_sentence, unscored_sentence)
+    writers = (omnibus_sentence, nemenyi_sentence, control_sentence, bayes_sentence, unscored_sentence)
     return [sentence for write in writers if (sentence := write(ranking))]
 
 
@@ -106,4 +124,21 @@ def table_caption(ranking: Ranking) -> str:
     return (
         f"{caption} The last three columns set each learner against {ranking.control}. Both p-values are "
         "two-sided and adjusted by Finner’s method: the first compares mean ranks, the second paired scores."
+    )
+
+
+def posterior_table(ranking: Ranking) -> pd.DataFrame:
+    """``Ranking.bayes`` as text."""
+    table = ranking.bayes.map(chance).rename(columns=lambda name: name.removeprefix("p_").capitalize())
+    return table.reset_index(names="Learner")
+
+
+def posterior_caption(ranking: Ranking) -> str:
+    """Empty if there is no Bayesian comparison."""
+    if ranking.bayes.empty:
+        return ""
+    return (
+        f"Posterior probabilities that each learner is practically better than {ranking.control}, equivalent "
+        f"to it or worse, by the Bayesian signed-rank test over {counted(ranking.n_datasets, 'dataset')}. "
+        f"The region of practical equivalence is a difference in {ranking.score} of at most {ranking.rope:g}."
     )

@@ -87,7 +87,9 @@ class BenchmarkStudy(Study[Benchmark], RunKeys):
         settings = {
             "unavailable": unavailable,
             "ports": {port.id: original for (original, _), port in swapped.items()},
-            "originals": [name for name in fitted if split_name(name)[0] in added_originals()],
+            "originals": [
+                name for name in fitted if split_name(name)[0].removeprefix("tuned:") in added_originals()
+            ],
             "rank_by": self.rank_by,
             "control": control,
             "checks": [check.to_json() for check in checks],

@@ -48,6 +48,9 @@ def _write(result: Benchmark, folder: Path) -> None:
         write_latex(
             section.table, folder / "tables" / f"{for_scheme('control', scheme)}.tex", section.caption
         )
+        if section.posterior_caption:
+            latex = folder / "tables" / f"{for_scheme('bayes', scheme)}.tex"
+            write_latex(section.posterior, latex, section.posterior_caption)
     write_page(
         folder,
         Path(__file__).with_name("report.html"),

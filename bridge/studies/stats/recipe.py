@@ -1,6 +1,7 @@
 """Rank tests on anyone's table of scores."""
 
 import json
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,9 +9,11 @@ import pandas as pd
 
 from bridge import __version__
 from bridge.analysis.measures.catalogue import find_measure
+from bridge.analysis.ranks.bayes import ROPE
 from bridge.analysis.ranks.from_scores import MISSING_RULE
 from bridge.analysis.ranks.ranking import (
     Ranking,
+    bayes_table,
     control_table,
     find_control,
     mean_rank_table,
@@ -39,8 +42,8 @@ class Stats:
         The column that was ranked by, or ``score`` for a table of datasets by learners.
     ports : frozenset of str
         The learners that the table marks as ports.
-    ranks, omnibus, against_control, pairs : DataFrame
-        As in ranks.csv, omnibus.csv, control.csv and pairs.csv.
+    ranks, omnibus, against_control, pairs, bayes : DataFrame
+        As in ranks.csv, omnibus.csv, control.csv, pairs.csv and bayes.csv. The last may be empty.
     notes : tuple of str
         The rows that were ignored, and the rules that were applied to whatever has no score.
     """
@@ -66,6 +69,10 @@ class Stats:
     def pairs(self) -> pd.DataFrame:
         return pair_table(self.rankings)
 
+    @property
+    def bayes(self) -> pd.DataFrame:
+        return bayes_table(self.rankings)
+
     def labelled(self) -> dict[str, Ranking]:
         """The rankings with ports marked in their names."""
         labels = {name: label_of(name, port=True) for name in self.ports}
@@ -80,6 +87,8 @@ def stats(
     control: str | None = None,
     metric: str | None = None,
     alpha: float = 0.05,
+    bayes: bool = False,
+    rope: float | None = None,
     out: Path | str | None = None,
     sheet: str | None = None,
     decimal: str | None = None,
@@ -100,6 +109,11 @@ def stats(
         ``auc``, or the only column of numbers.
     alpha : float, default=0.05
         The significance level.
+    bayes : bool, default=False
+        Also compare each learner with the control by the Bayesian signed-rank test.
+    rope : float or None, default=None
+        For that test, the greatest difference in scores that counts as none. Giving it implies ``bayes``.
+        By default 0.01, if all scores lie between -1 and 1.
     out : str, Path or None, default=None
         A folder for the tables and the critical-difference diagram. By default nothing is written.
     sheet : str or None, default=None
@@ -126,6 +140,8 @@ def stats(
     """
     if not 1e-6 <= alpha < 1:
         raise InputError(f"--alpha must be at least 0.000001 and below 1, not {alpha:g}.")
+    if rope is not None and not 0 <= rope < math.inf:
+        raise InputError(f"--rope must be a difference in scores of 0 or more, not {rope:g}.")
     read = read_scores(scores, metric, DataOptions(sheet=sheet, decimal=decimal))
     if all(table.isna().all(axis=None) for table in read.tables.values()):
         raise InputError("The table holds no score. It needs a number for each dataset and learner.")
@@ -134,8 +150,15 @@ def stats(
     if higher_is_better is None:
         measure = find_measure(read.metric)
         higher_is_better = measure is None or measure.higher_is_better
+    if bayes and rope is None:
+        if any((table.abs() > 1).any(axis=None) for table in read.tables.values()):
+            raise InputError(
+                f"Some scores lie beyond 1, so the usual region of practical equivalence, {ROPE}, may "
+                "not suit them. Give the greatest difference that counts as none, as --rope 1 for per cent."
+            )
+        rope = ROPE
     rankings = {
-        key: Ranking(table, higher_is_better, named_control=named, alpha=alpha, score=read.metric)
+        key: Ranking(table, higher_is_better, named_control=named, alpha=alpha, score=read.metric, rope=rope)
         for key, table in read.tables.items()
     }
     rules = (MISSING_RULE,) if any(ranking.unscored for ranking in rankings.values()) else ()
@@ -153,7 +176,13 @@ def _write(result: Stats, folder: Path) -> None:
     from bridge.report.exports import write_csv, write_latex
     from bridge.report.ranks.critical_difference import save_diagram
     from bridge.report.ranks.files import for_scheme, write_rank_tests
-    from bridge.report.ranks.text import rank_table, sentences, table_caption
+    from bridge.report.ranks.text import (
+        posterior_caption,
+        posterior_table,
+        rank_table,
+        sentences,
+        table_caption,
+    )
 
     if folder.exists() and not (folder / MARKER).is_file() and (folder.is_file() or any(folder.iterdir())):
         raise InputError(f"{folder} holds other files. Name a new or empty folder with --out.")
@@ -167,7 +196,8 @@ def _write(result: Stats, folder: Path) -> None:
         "schemes": {key: {"findings": sentences(r), "groups": r.groups} for key, r in rankings.items()},
     }
     (folder / MARKER).write_text(json.dumps(record, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
-    for earlier in (*folder.glob("figures/critical_difference*"), *folder.glob("tables/ranks*.tex")):
+    patterns = ("figures/critical_difference*", "tables/ranks*.tex", "tables/bayes*.tex", "bayes.csv")
+    for earlier in [file for pattern in patterns for file in folder.glob(pattern)]:
         earlier.unlink()
     write_csv(result.ranks, folder / "ranks.csv")
     write_rank_tests(folder, rankings)
@@ -175,5 +205,7 @@ def _write(result: Stats, folder: Path) -> None:
         scheme = None if key == ALL else key
         latex = folder / "tables" / f"{for_scheme('ranks', scheme)}.tex"
         write_latex(rank_table(ranking), latex, table_caption(ranking))
+        if caption := posterior_caption(ranking):
+            write_latex(posterior_table(ranking), latex.with_stem(for_scheme("bayes", scheme)), caption)
         if ranking.omnibus:
             save_diagram(ranking, folder, for_scheme("critical_difference", scheme))
