@@ -12,6 +12,7 @@ from bridge.analysis.measures.measure import Measure
 from bridge.experiment.run import Run
 from bridge.prose import counted, listing
 from bridge.report.page import number
+from bridge.report.tuning import tuning_methods
 from bridge.resampling.schemes import EXTERNAL, scheme_named
 
 PREPARATION = {
@@ -186,7 +187,7 @@ def _evaluation(run: Run, assessments: Sequence[Assessment]) -> list[str]:
     ]
     if any(each.outcomes.groups is not None for each in assessments):
         sentences.append("No group of rows was split between training and test.")
-    return [*sentences, PREPARATION[run.manifest["protocol"]]]
+    return [*sentences, PREPARATION[run.manifest["protocol"]], *tuning_methods(run)]
 
 
 def _uncertainty(assessments: Sequence[Assessment]) -> list[str]:
