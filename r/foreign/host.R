@@ -140,7 +140,19 @@ padded_frame <- function(columns, rows) {
     each <- seq_len(n_levels[[name]])
     data[[name]][length(rows) + each] <- levels(columns[[name]])[each]
   }
-  list2DF(c(data, lapply(model$formula$unused, rep, length(rows) + extra)))
+  data <- list2DF(c(data, lapply(model$formula$unused, rep, length(rows) + extra)))
+  if (is.null(held$spanning_rows)) data else list2DF(Map(c, data, held$spanning_rows[names(data)]))
+}
+
+# A term such as factor(stage) takes its levels from the rows at hand. Answered rows that span each
+# such column are therefore added to every later table, so that a few rows are coded as many were.
+keep_spanning_rows <- function(columns, rows) {
+  spanning <- lapply(columns[held$model$formula$recoded], function(x) {
+    x <- as.numeric(x)[rows]
+    first <- which(!duplicated(x))
+    if (length(first) <= 100L) first else c(which.min(x), which.max(x))
+  })
+  if (length(spanning)) held$spanning_rows <- padded_frame(columns, rows[unique(unlist(spanning))])
 }
 
 # The rows that the model is not known to refuse.
@@ -274,6 +286,9 @@ predict_rows <- function(names, ...) {
   }
   if (length(found)) {
     held$gives <- lengths(found[[1L]][c("probabilities", "labels")]) > 0L
+  }
+  if (length(found) && is.null(held$spanning_rows)) {
+    keep_spanning_rows(columns, unlist(lapply(found, `[[`, "rows")))
   }
   gives <- if (is.null(held$gives)) c(FALSE, FALSE) else held$gives
   list(as.double(probabilities)[gives[[1L]]], codes[gives[[2L]]])

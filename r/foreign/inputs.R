@@ -82,6 +82,7 @@ formula_of <- function(terms, xlevels = NULL, data = NULL, offset = NULL) {
     xlevels = xlevels,
     inputs = sapply(names, one, simplify = FALSE),
     unused = lapply(sapply(unused, one, simplify = FALSE), placeholder),
+    recoded = intersect(names, recoded_variables(needed)),
     pools_rows = pools_rows(needed)
   )
 }
@@ -119,10 +120,17 @@ pools_rows <- function(code) {
     calls_in(code),
     function(call) {
       name <- as.character(call[[1L]])
-      name %in% pooling_functions || (name == "scale" && length(call) == 2L)
+      equal_parts <- name == "cut" && length(call) > 2L && is.numeric(call[[3L]])
+      name %in% pooling_functions || (name == "scale" && length(call) == 2L) || equal_parts
     },
     NA
   ))
+}
+
+recoded_variables <- function(code) {
+  recoding <- c("factor", "as.factor", "ordered", "as.ordered", "droplevels", "interaction", "cut")
+  calls <- Filter(function(call) as.character(call[[1L]]) %in% recoding, calls_in(code))
+  unlist(lapply(calls, all.vars))
 }
 
 require_functions <- function(code, scope) {

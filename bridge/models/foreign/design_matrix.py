@@ -19,7 +19,7 @@ from bridge.models.foreign.interface import INTERCEPT
 
 # Between a column's name and a level: model.matrix has nothing, dummyVars a dot, and others an underscore.
 SEPARATORS = ("", ".", "_")
-USE_SCRIPT = "Give an R script that builds the matrix, and defines fit_model and predict_model."
+USE_SCRIPT = "Give an R script that prepares the inputs, and defines fit_model and predict_model."
 
 
 @dataclass(frozen=True)

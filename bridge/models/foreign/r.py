@@ -99,6 +99,11 @@ class RModel(HostedModel):
                     f"{self.title} does not store the levels of {cells.name!r}, and their order depends on "
                     f"the locale in which it was fitted. {USE_SCRIPT}"
                 )
+            if found.levels and cells.isna().any():
+                raise InputError(
+                    f"{self.title} does not store the levels of {cells.name!r}, and their numbers depend on "
+                    f"whether R read its missing values as a level. {USE_SCRIPT}"
+                )
             self.note(
                 f"It does not store the levels of {cells.name!r}, so they are numbered as they sort in this "
                 "table, as R does. That is right only if the training data had the same levels."

@@ -67,6 +67,14 @@ keep_glm(
     all[1:200, ]
   )
 )
+keep_glm(
+  "glm_relabelled",
+  glm(
+    outcome ~ as.numeric(factor(stage)) + factor(insured, labels = c("no", "yes")),
+    binomial,
+    all
+  )
+)
 keep_glm("glm_logical", glm(outcome == "alive" ~ bs(age, 4) + smoker., binomial("cloglog"), train))
 keep_glm("glm_01", glm(as.integer(outcome) - 1 ~ age + sex, quasibinomial, train))
 recoded <- transform(

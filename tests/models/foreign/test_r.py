@@ -18,7 +18,7 @@ MODELS = """
     glm glm_terms glm_logical glm_01 glm_recoded glm_backticks glm_local lda lda_matrix qda_frame rpart
     randomForest randomForest_frame randomForest_text ranger ranger_labels ranger_01 gbm gbm_frame gbm_three
     nnet nnet_three multinom svm svm_matrix naiveBayes ksvm ksvm_matrix C50 C50_frame glmnet cv_glmnet
-    mlr_logreg mlr_wrapped caret caret_frame
+    glm_relabelled mlr_logreg mlr_wrapped caret caret_frame
 """.split()  # noqa: SIM905
 
 
@@ -145,6 +145,14 @@ def test_a_table_that_does_not_suit_is_refused(folder, cohort):
             model.predict(cohort.drop(columns="Hb g/dL"))
         with pytest.raises(InputError, match="needs numbers in 'age'"):
             model.predict(cohort.assign(age="old"))
+
+
+def test_levels_that_could_be_numbered_in_two_ways_are_refused(folder, cohort):
+    with open_model(folder / "randomForest_text.rds") as model:
+        with pytest.raises(InputError, match="missing values as a level"):
+            model.predict(cohort.assign(sex=cohort["sex"].mask(cohort.index == 0)))
+        with pytest.raises(InputError, match="locale"):
+            model.predict(cohort.replace({"sex": {"F": "f"}}))
 
 
 def test_a_missing_package_is_named_with_the_way_to_add_it(folder, tmp_path, monkeypatch):
