@@ -16,8 +16,8 @@ LEVEL, MISSING, EXTREME, BEYOND = "level", "missing value", "extreme", "beyond t
 JUMP, THRESHOLD = "beside a jump", "at a threshold"
 # A column of at most this many whole numbers may hold codes, so no value between them is tried.
 MOST_CODES = 10
-# A text column with more values than this may hold names or IDs, so none of them is reported.
-MOST_NAMED_LEVELS = 50
+# A text column with more values, or fewer rows for each, may hold names or IDs, so none is reported.
+MOST_NAMED_LEVELS, ROWS_PER_NAMED_LEVEL = 50, 5
 MOST_LEVELS = 200
 MOST_DECIMALS = 6
 # The rows in the first round of the search for jumps, which decide how many real rows are varied.
@@ -136,7 +136,7 @@ def _levels(wanted: Input, table: pd.DataFrame) -> Iterator[tuple[Any, str, str,
         levels, named = found, True
     else:
         levels = [*found, *filter(None, declared)]
-        named = len(set(levels)) <= MOST_NAMED_LEVELS and (bool(declared) or len(found) <= len(cells) / 5)
+        named = len(set(levels)) <= MOST_NAMED_LEVELS and len(found) * ROWS_PER_NAMED_LEVEL <= len(cells)
     for level in list(dict.fromkeys(levels))[:MOST_LEVELS]:
         yield level, LEVEL, str(level) if named else "", True
 

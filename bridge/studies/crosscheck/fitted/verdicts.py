@@ -107,6 +107,8 @@ class FittedOnTable:
         if not (made_up := self.record.made_up):
             return ""
         parts = [f"{counted(sum(each.n_rows for each in made_up), 'row')} tried"]
+        if self.status == "ok" and self.real_faults:
+            return f"{parts[0]}; {sum(each.n_differing for each in made_up):,} differ, as real rows do"
         for counts, words in ((True, "count"), (False, "do not count")):
             if differing := [each for each in made_up if each.n_differing and each.counts == counts]:
                 total = sum(each.n_differing for each in differing)
