@@ -13,6 +13,7 @@ from bridge.errors import InputError
 from bridge.learners.catalogue.lookup import PREFIXES, resolve
 from bridge.learners.learner import ANYTHING, Learner
 from bridge.learners.options import parse_options, split_name
+from bridge.models.fitting import FittedModel
 from bridge.models.foreign.opening import SUFFIXES, names_script
 from bridge.paths import printable
 from bridge.studies.keys import as_path, is_plain, must_be
@@ -65,6 +66,8 @@ def side_of(value: Any) -> Side:
             if (found := _fitted_by_name(value)) is not None
             else Side(resolve(value))
         )
+    if isinstance(value, FittedModel):
+        return Side(_named(f"fitted {value.learner.label}"), value)
     if is_fitted(value):
         return Side(_named(f"py:{type(value).__name__}"), value)
     return Side(resolve(value))
@@ -72,6 +75,8 @@ def side_of(value: Any) -> Side:
 
 def is_fitted(value: Any) -> bool:
     """Whether an object predicts as it stands: it has no ``fit``, or it has the attributes that one sets."""
+    if isinstance(value, FittedModel):
+        return True
     if isinstance(value, type) or not (hasattr(value, "predict") or hasattr(value, "predict_proba")):
         return False
     if hasattr(value, "__sklearn_is_fitted__"):

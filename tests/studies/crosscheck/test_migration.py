@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
+from sklearn.tree import DecisionTreeClassifier
 
 import bridge
 from bridge.studies.crosscheck import result as drawing
@@ -144,6 +145,17 @@ def test_one_fit_of_a_random_original_proves_nothing(check):
     result = check(forest, "RF(ntree=50)", table)
     assert result.verdict == "inconclusive"
     assert "varies with its seed" in str(result)
+
+
+def test_fitted_sides_on_arrays_and_as_our_own_models(check):
+    table = pd.read_csv(COHORT).drop(columns=TEXT)
+    inputs, outcome = table.drop(columns="outcome").to_numpy(), table["outcome"].to_numpy()
+    tree = DecisionTreeClassifier(max_depth=2).fit(inputs, outcome)
+    assert check(tree, tree, (inputs, outcome), None).verdict == "identical"
+    ours = bridge.fit(table, "outcome", learner="LDA-py")
+    result = check(ours, "LDA", table)
+    assert result.verdict == "identical"
+    assert "(port)" in result.summary["port"][0]
 
 
 def test_glm_is_never_h2os_in_silence(check):

@@ -102,13 +102,17 @@ def _judged(
 
 
 def _findings(judged: pd.DataFrame) -> list[MadeUpFinding]:
-    totals = judged.groupby(["column", "kind", "level", "counts"], sort=False).agg(
-        n_rows=("differs", "size"),
-        n_differing=("differs", "sum"),
-        n_only_original=("only_original", "sum"),
-        n_only_port=("only_port", "sum"),
-        n_crashed=("crashed", "sum"),
-        largest=("difference", "max"),
+    totals = (
+        judged.astype({"column": str})
+        .groupby(["column", "kind", "level", "counts"], sort=False)
+        .agg(
+            n_rows=("differs", "size"),
+            n_differing=("differs", "sum"),
+            n_only_original=("only_original", "sum"),
+            n_only_port=("only_port", "sum"),
+            n_crashed=("crashed", "sum"),
+            largest=("difference", "max"),
+        )
     )
     return [MadeUpFinding(**row) for row in totals.reset_index().to_dict("records")]  # type: ignore[arg-type]
 

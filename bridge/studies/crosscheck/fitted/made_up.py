@@ -62,8 +62,9 @@ def made_up_rows(sides: Alignment, table: pd.DataFrame, real: Answers, usable: I
         for base in bases
     ]
     jumps = _jumps(sides.original, table, bases, measured)
-    for name, found in jumps.groupby("column"):
-        changes += _around(str(name), found, measured[str(name)], real.has_probabilities)
+    for name in jumps["column"].unique():
+        found = jumps[jumps["column"] == name]
+        changes += _around(name, found, measured[name], real.has_probabilities)
     # Trees and indicators answer for a missing value whether or not anyone meant them to.
     incomplete = any(table[each.name].hasnans for each in inputs)
     changes += [
