@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 import bridge
+from bridge.cli.data_options import with_data_options
 from bridge.cli.output import conclude, print_table
 from bridge.cli.run_options import SCHEMES_HELP, RankBy, RunKeywords, with_run_options
+from bridge.data.options import DataOptions
 
 if TYPE_CHECKING:
     from bridge.studies.benchmark.result import Benchmark
@@ -16,7 +18,9 @@ commands = typer.Typer()
 
 @commands.command(epilog="Example: clinbridge replicate benchmark --datasets small --schemes 10cv")
 @with_run_options
+@with_data_options
 def benchmark(
+    data: DataOptions,
     options: RunKeywords,
     quick: Annotated[bool, typer.Option("--quick", help="The four packaged datasets, with 5x2cv.")] = False,
     datasets: Annotated[
@@ -50,7 +54,10 @@ def benchmark(
         ),
     ] = None,
 ) -> None:
-    """Rank 25 classifiers on clinical datasets, as Tama and Lim (2020) did."""
+    """Rank 25 classifiers on clinical datasets, as Tama and Lim (2020) did.
+
+    The data options, such as --positive, apply to your own tables alone.
+    """
     result = bridge.replicate_benchmark(
         quick=quick,
         datasets=datasets,
@@ -60,6 +67,7 @@ def benchmark(
         ports=ports,
         rank_by=rank_by,
         control=control,
+        data=data,
         **options,
     )
     show(result)
@@ -72,12 +80,13 @@ def show(result: "Benchmark") -> None:
     from bridge.studies.benchmark import text
 
     heading, table = text.terminal_table(result)
-    print(heading, end="\n\n")
+    finding, n_featured = text.finding(result), len(result.featured)
+    print(*finding[:n_featured], heading, sep="\n\n", end="\n\n")
     print_table(list(table.columns), table.to_numpy().tolist(), list(table.columns[1:]))
     tests = [
         f"{key}: {omnibus_sentence(ranking)}" for key, ranking in result.rankings.items() if ranking.omnibus
     ]
-    print("", *tests, *text.missing_scores(result), *text.finding(result), "", sep="\n")
+    print("", *tests, *text.missing_scores(result), *finding[n_featured:], "", sep="\n")
     for claim in result.claims.itertuples():
         if claim.verdict == "not tested":
             lines = [f"{claim.claim} ({claim.found})."]

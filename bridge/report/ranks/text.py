@@ -141,4 +141,9 @@ def posterior_caption(ranking: Ranking) -> str:
         f"Posterior probabilities that each learner is practically better than {ranking.control}, equivalent "
         f"to it or worse, by the Bayesian signed-rank test over {counted(ranking.n_datasets, 'dataset')}. "
         f"The region of practical equivalence is a difference in {ranking.score} of at most {ranking.rope:g}."
+        + (
+            " On so few datasets these probabilities can overstate the evidence."
+            if ranking.n_datasets < 6
+            else ""
+        )
     )

@@ -42,25 +42,17 @@ Datasets = Annotated[
 ]
 
 
-def load_own(tables: Sequence[StudyTable]) -> list[tuple[Dataset, Check | None]]:
+def load_own(tables: Sequence[StudyTable], shared: ReadingKeys) -> list[tuple[Dataset, Check | None]]:
     """As ``load_tables``. None takes a public dataset's name, which would make it count as the paper's."""
-    if given := [option for table in tables if (option := table.split_option(ReadingKeys()))]:
+    if given := [option for table in tables if (option := table.split_option(shared))]:
         raise InputError(f"All datasets are split by --schemes here, so a table cannot have {given[0]}.")
-    try:
-        loaded = load_tables(tables, ReadingKeys())
-    except InputError as error:
-        if " --" not in str(error):
-            raise
-        raise InputError(
-            f"{error}\nIn the benchmark study a table's data options go in a study file, as in datasets = "
-            '["pima", {file = "a.csv", target = "died", positive = "yes"}], or in such a dict in Python.'
-        ) from error
+    loaded = load_tables(tables, shared)
     names = [dataset.name for dataset, _ in loaded]
 
     def distinct(dataset: Dataset, table: StudyTable) -> Dataset:
         taken = dataset.name.lower() in PUBLIC or names.count(dataset.name) > 1
         return (
-            replace(dataset, name=f"{dataset.name}-{table.reading.get('target', 'own')}")
+            replace(dataset, name=f"{dataset.name}-{table.options(shared).target or 'own'}")
             if taken
             else dataset
         )

@@ -9,6 +9,7 @@ from rich.console import Console
 from bridge.analysis.ranks.ranking import find_control
 from bridge.data.check import Check, render_check
 from bridge.data.dataset import Dataset
+from bridge.data.options import DataOptions
 from bridge.data.public.catalogue import PACKAGED
 from bridge.errors import InputError
 from bridge.experiment.options import RunOptions
@@ -36,10 +37,10 @@ from bridge.studies.benchmark.report import write_report
 from bridge.studies.benchmark.result import Benchmark
 from bridge.studies.keys import Learners, MeasureName, Names, Protocol, Schemes
 from bridge.studies.study import RunKeys, Study
-from bridge.studies.tables import StudyTable
+from bridge.studies.tables import ReadingKeys, StudyTable
 
 
-class BenchmarkStudy(Study[Benchmark], RunKeys):
+class BenchmarkStudy(Study[Benchmark], RunKeys, ReadingKeys):
     """The arguments of ``replicate_benchmark``."""
 
     kind = stored_as = "benchmark"
@@ -112,7 +113,7 @@ class BenchmarkStudy(Study[Benchmark], RunKeys):
         return write_report(run)
 
     def _own(self, tables: list[StudyTable], learners: list[Learner]) -> tuple[list[Dataset], list[Check]]:
-        loaded = load_own(tables)
+        loaded = load_own(tables, self)
         checks = [check for _, check in loaded if check is not None]
         for check in checks if self.options.progress else ():
             Console(stderr=True).print(render_check(check))
@@ -122,7 +123,7 @@ class BenchmarkStudy(Study[Benchmark], RunKeys):
         return [dataset for dataset, _ in loaded], checks
 
 
-@with_keywords_of(RunOptions)
+@with_keywords_of(DataOptions, RunOptions)
 def replicate_benchmark(
     *,
     quick: bool = False,
@@ -133,6 +134,7 @@ def replicate_benchmark(
     ports: str | Iterable[str] = (),
     rank_by: str = "auc",
     control: str | None = None,
+    data: DataOptions | None = None,
     options: RunOptions | None = None,
     **keywords: Any,
 ) -> Benchmark:
@@ -159,10 +161,13 @@ def replicate_benchmark(
     control : str, default=None
         The learner that the others are tested against, and that the report leads with. By default they are
         tested against the best, and the report leads with any learners that the paper lacks.
+    data : DataOptions, default=None
+        How to read your own tables. The public datasets are not affected.
     options : RunOptions, default=None
         Where and how the fits run.
     **keywords
-        Fields of ``RunOptions``, such as ``out``, ``seed`` and ``jobs``. They win over ``options``.
+        Fields of ``DataOptions``, such as ``positive``, and of ``RunOptions``, such as ``out``, ``seed`` and
+        ``jobs``. They win over ``data`` and ``options``.
 
     Returns
     -------
@@ -185,6 +190,7 @@ def replicate_benchmark(
     """
     return BenchmarkStudy.from_keywords(
         keywords,
+        data,
         options,
         quick=quick,
         datasets=datasets,

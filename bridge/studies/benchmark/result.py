@@ -66,11 +66,11 @@ class Benchmark:
 
     @property
     def featured(self) -> list[str]:
-        """The learners that the report leads with: the control, or else those added to the paper's."""
+        """The learners that the report leads with: the control, or else the best three added to the paper's."""
         if control := self.run.manifest["settings"].get("control"):
             return [control] if len(self.summary) > 1 else []
         added = [name for name in self.summary.index if name not in FAMILIES]
-        return added if len(added) < len(self.summary) else []
+        return added[:3] if len(added) < len(self.summary) else []
 
     @property
     def mean_ranks(self) -> pd.DataFrame:

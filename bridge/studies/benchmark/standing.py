@@ -40,7 +40,7 @@ def apart_from(result: Benchmark, learner: str) -> tuple[list[str], list[str]]:
 def _tests(result: Benchmark, learner: str) -> str:
     n_tested = sum(ranking.omnibus is not None for ranking in result.rankings.values())
     if not n_tested:
-        return ""
+        return "Rank tests need two datasets, so no difference is tested."
     ahead, behind = ([result.labels[name] for name in side] for side in apart_from(result, learner))
     test = f"Finner’s test at 0.05{', under every scheme,' if n_tested > 1 else ''}"
     if not ahead and not behind:

@@ -31,7 +31,9 @@ def finding(result: Benchmark) -> list[str]:
     if result.summary["overall_rank"].isna().all():
         return ["No learner has a score on any dataset, so there is nothing to rank."]
     featured = [standing(result, learner) for learner in result.featured]
-    return featured + [text for write in (_order, _certainty, _agreement) if (text := write(result))]
+    said_already = result.summary.index[0] in result.featured
+    writers = (_order, _agreement) if said_already else (_order, _certainty, _agreement)
+    return featured + [text for write in writers if (text := write(result))]
 
 
 def _order(result: Benchmark) -> str:

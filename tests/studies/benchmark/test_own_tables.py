@@ -24,6 +24,7 @@ def extended(tmp_path_factory):
         datasets=["wpbc", "wdbc", write_table(folder / "pima.csv", "died:30d")],
         learners="LDA,NB,C50,Ours=py:sklearn.dummy.DummyClassifier",
         control="ours",
+        positive=0,
         schemes="5x2cv",
         out=folder / "run",
         **QUIET,
@@ -54,7 +55,8 @@ def test_the_study_file_names_the_table_and_the_control(extended):
     study = bridge.read_study(extended.run.folder / "study.toml")
     table = study.datasets[-1]
     assert (table.file.resolve(), table.target) == (extended.run.folder.parent / "pima.csv", "died:30d")
-    assert study.control == "ours"
+    assert (study.control, study.positive) == ("ours", "0")
+    assert extended.run.datasets["pima-died:30d"].classes == ("1", "0")
 
 
 def test_a_frame_alone_under_any_scheme_and_measure(tmp_path):
@@ -76,6 +78,7 @@ def test_a_frame_alone_under_any_scheme_and_measure(tmp_path):
         ({"datasets": []}, "No dataset is named"),
         ({"datasets": [{"file": "a.csv", "target": "y", "folds_from": "fold"}]}, "cannot have --folds-from"),
         ({"datasets": [{"file": "a.csv", "targt": "y"}]}, "Did you mean 'target'"),
+        ({"positive": "yes"}, "data options need a file"),
         ({"control": "Ours"}, "--control names 'Ours'"),
         ({"learners": "CF=LDA"}, "id of one of the paper's learners"),
     ],
