@@ -70,7 +70,7 @@ def add(
     {}
     >>> add("absent.jar")
     Traceback (most recent call last):
-    bridge.errors.InputError: There is no file absent.jar.
+    bridge.errors.InputError: There is no file absent.jar. For an R package from conda-forge, write r:NAME.
     """
     given = [str(each) for each in ([file] if isinstance(file, str | os.PathLike) else file or ())]
     if reset == bool(given):
