@@ -60,8 +60,11 @@ def open_model(source: Any, *, not_inputs: Sequence[str] = (), timeout: float | 
 
     Examples
     --------
-    >>> with open_model("risk.rds") as model:  # doctest: +SKIP
-    ...     model.predict(pd.read_csv("cohort.csv")).probabilities
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> table = pd.DataFrame({"age": [40, 80], "outcome": ["no", "yes"]})
+    >>> with open_model(DecisionTreeClassifier().fit(table[["age"]], table["outcome"])) as model:
+    ...     model.predict(table).labels.tolist()
+    ['no', 'yes']
     """
     if isinstance(source, FittedModel):
         return open_stored(source)
