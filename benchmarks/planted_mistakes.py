@@ -85,6 +85,9 @@ def main(kinds):
     for module in (originals, ports):  # A port runs in a worker, which cannot import these.
         cloudpickle.register_pickle_by_value(module)
     groups = {"right": ports.RIGHT, "first": ports.MISTAKES, "later": ports.LATER_MISTAKES}
+    known = {*groups, *(case.kind for cases in groups.values() for case in cases)}
+    if not known.issuperset(kinds):
+        return f"Choose from: {'; '.join(sorted(known))}."
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
         fitted = originals.fit_originals(Path(scratch))

@@ -190,3 +190,9 @@ def test_one_row_is_too_few_to_blame_a_column():
 
 def test_a_constant_port_is_not_blamed_on_a_column():
     assert explained(linear, lambda t: 0 * t.age + 0.5).cause == "constant predictions"
+
+
+def test_a_unit_that_drives_all_probabilities_to_zero_is_not_taken_for_an_intercept():
+    found = explained(linear, lambda t: linear(t.assign(**{"Hb g/dL": t["Hb g/dL"].fillna(12.5) * 16})))
+    assert found.cause.startswith("Hb g/dL")
+    assert not found.verified

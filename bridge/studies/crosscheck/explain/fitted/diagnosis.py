@@ -50,11 +50,6 @@ def explain_fitted(
     ------
     FitError
         If a side fails on the table itself. One that refuses a changed table only rules that change out.
-
-    Examples
-    --------
-    >>> explain_fitted(open_model("glm.rds"), open_model("port.joblib"), table).cause  # doctest: +SKIP
-    'creat (unit or coefficient)'
     """
     # pandas' own number types refuse a fraction or a NaN, which the search needs.
     nullable = [
@@ -122,7 +117,11 @@ def _diagnose(sides: Sides, stored: list[Table]) -> Explanation:
         if repairs:
             check = f"With that allowed for, the two agree to {tolerance:g} in all {len(sides.table):,} rows."
             cause = "; ".join(dict.fromkeys(repair.cause for repair in repairs))
-            return Explanation(cause, True, [*opening, *(each.sentence for each in repairs), check], tables)
+            if saturated := outputs.saturated(sides):
+                check = "The port is sure of one class in all rows, so any large mistake would fit."
+            return Explanation(
+                cause, not saturated, [*opening, *(each.sentence for each in repairs), check], tables
+            )
     found = _described(trial if not trial.agree else sides, columns)
     return replace(found, sentences=[*opening, *found.sentences], tables=tables)
 

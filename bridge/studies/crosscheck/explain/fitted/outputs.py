@@ -22,6 +22,7 @@ from bridge.studies.crosscheck.explain.fitted.sides import (
 
 # With fewer distinct predictions than this, a fitted curve would pass through any of them.
 MIN_DISTINCT = 5
+UNSATURATED = 1e-4
 LINKS: dict[str, Callable[[Floats], Floats]] = {
     "the probit link": ndtr,
     "the complementary log-log link": lambda eta: -np.expm1(-np.exp(eta)),
@@ -60,10 +61,18 @@ def output_repairs(sides: Sides) -> Iterator[Repair]:
         return
     for role in ROLES:
         yield from _rounding(sides, role)
+    if saturated(sides):
+        return
     yield from _lines(sides)
     if len(sides.classes) == 2:
         for role in ROLES:
             yield from _curves(sides, role)
+
+
+def saturated(sides: Sides) -> bool:
+    """Whether the port is all but sure of one class in every row, which any large change would imitate."""
+    original, port = (sides[role].scores[sides.answered].min(axis=0, initial=1).max() for role in ROLES)
+    return bool(port > 1 - UNSATURATED > original)
 
 
 def rows_misplaced(sides: Sides) -> str | None:
