@@ -160,7 +160,7 @@ def replicate_benchmark(
         The measure by which learners are ranked.
     control : str, default=None
         The learner that the others are tested against, and that the report leads with. By default they are
-        tested against the best, and the report leads with any learners that the paper lacks.
+        tested against the best, and the report leads with learners that the paper lacks.
     data : DataOptions, default=None
         How to read your own tables. The public datasets are not affected.
     options : RunOptions, default=None

@@ -66,7 +66,7 @@ class Benchmark:
 
     @property
     def featured(self) -> list[str]:
-        """The learners that the report leads with: the control, or else the best three added to the paper's."""
+        """Those that the report leads with: the control, or else the best three added to the paper's."""
         if control := self.run.manifest["settings"].get("control"):
             return [control] if len(self.summary) > 1 else []
         added = [name for name in self.summary.index if name not in FAMILIES]
