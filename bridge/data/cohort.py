@@ -13,6 +13,7 @@ from bridge.data.checks.oversampling import oversampling
 from bridge.data.checks.partitions import read_partition
 from bridge.data.checks.records import join_records
 from bridge.data.columns.column import columns_of, parse_in_parallel
+from bridge.data.columns.originals import written_in_table
 from bridge.data.columns.outcome import find_classes, rows_with_outcome
 from bridge.data.columns.plain import read_table
 from bridge.data.dataset import Dataset
@@ -117,7 +118,8 @@ def _read(source: Source, options: DataOptions, name: str | None) -> tuple[Cohor
     check_inputs(inputs, profile, named.keep, findings)
 
     frame = pd.DataFrame({key: read.values for key, read in inputs.items()}, copy=False)
-    dataset = Dataset(name or name_of(source), frame, outcome, classes, rows, grouping.codes, roles)
+    written = written_in_table(columns, inputs, grouping.codes, grouping.column)
+    dataset = Dataset(name or name_of(source), frame, outcome, classes, rows, grouping.codes, roles, written=written)
     findings.notes += _small_classes(dataset)
     given = {column: role for role, column in named.roles.items()}
     given |= {str(column.name): role for role, column in roles.items()}

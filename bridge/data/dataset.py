@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bridge.arrays import Floats, Ints
+from bridge.data.written import Written
 from bridge.digests import digest
 
 
@@ -35,6 +36,8 @@ class Dataset:
     seed_name
         Mixed into the seeds of splits and fits. Only a public dataset has one, so that a user's results
         do not depend on what a file is called.
+    written
+        How the user had the inputs and the groups' IDs. Only their own estimators and splitters see it.
     """
 
     name: str
@@ -45,6 +48,7 @@ class Dataset:
     groups: Ints | None = None
     roles: Mapping[str, pd.Series] = field(default_factory=dict)
     seed_name: str = ""
+    written: Written = field(default_factory=Written, repr=False)
 
     @cached_property
     def checksum(self) -> str:

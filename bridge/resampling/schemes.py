@@ -231,11 +231,14 @@ def _by_splitter(splitter: Any, dataset: Dataset, seed: int) -> Partitions:
     if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
         splitter.random_state = derive_seed(seed, dataset.seed_name, name)
     rows, partitions = np.arange(len(dataset.outcome)), []
+    groups, ranks = dataset.groups, dataset.written.group_ranks
+    if groups is not None and ranks:  # Splitters sort the groups by their IDs.
+        groups = np.array(ranks)[groups]
     try:
         with warnings.catch_warnings():
             # A splitter that ignores the groups is refused only if it does split one.
             warnings.filterwarnings("ignore", "The groups parameter is ignored")
-            for train, test in splitter.split(dataset.inputs, dataset.outcome, dataset.groups):
+            for train, test in splitter.split(dataset.inputs, dataset.outcome, groups):
                 partitions.append((rows[train], np.sort(rows[test])))
                 if len(partitions) > MAX_SPLITS:
                     break

@@ -83,7 +83,9 @@ def read_delimited(source: str, data: bytes, wanted: Collection[str], *, predict
         arrays, places = _with_records(arrays, places, records)
     notes = [f"Ignored line {line}, which holds a remark." for line in remarks]
     header = replace(header, titles=header.titles[:width])
-    grid = Grid(source, header, arrays, places, "line", notes=notes)
+    first_line = head[header.last - 1][0] if header.last else 0
+    written = next(csv.reader(_lines(data[starts[first_line] : starts[skip]]), delimiter=separator), [])
+    grid = Grid(source, header, arrays, places, "line", notes=notes, written_titles=written)
     return replace(from_grid(grid, wanted, predicting=predicting), semicolons=separator == ";")
 
 

@@ -24,14 +24,14 @@ def as_pandas(table: pa.Table) -> pd.DataFrame:
     # Parquet keeps categories of text. Those of numbers are known only from pandas' metadata.
     columns = (table.schema.pandas_metadata or {}).get("columns", ())
     categories = {column["name"] for column in columns if column["pandas_type"] == "categorical"}
-    return frame.astype({name: "category" for name in frame.columns if str(name) in categories})
+    complete = {name: "int64" for name, cells in frame.items() if cells.dtype == "Int64" and not cells.hasnans}
+    return frame.astype(complete | {name: "category" for name in frame.columns if str(name) in categories})
 
 
 def frame_grid(source: str, frame: pd.DataFrame) -> Grid:
     """The cells of a data frame, under its own names. A named index counts as columns."""
     check_size(source, *frame.shape)
-    if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:
-        frame = frame.reset_index(named)
+    frame = _with_named_index(frame)
     columns = [column for _, column in frame.items()]
     titles = row_text(list(frame.columns))
     return Grid(
@@ -48,6 +48,8 @@ def frame_grid(source: str, frame: pd.DataFrame) -> Grid:
 def read_frame(source: str, frame: pd.DataFrame, wanted: Collection[str], *, predicting: bool) -> Grid:
     """As ``frame_grid``, for a frame that may have been read from a file with two header rows, or none."""
     grid = frame_grid(source, frame)
+    as_columns = _with_named_index(frame)
+    grid = replace(grid, written_titles=list(as_columns.columns), dtypes=list(as_columns.dtypes))
     if frame.columns.nlevels > 1:
         added = [[title] + [""] * (frame.columns.nlevels - 1) for title in grid.header.titles]
         index = list(zip(*added[: len(added) - frame.shape[1]], strict=True))
@@ -67,7 +69,12 @@ def read_frame(source: str, frame: pd.DataFrame, wanted: Collection[str], *, pre
     if not header.notes:
         return grid
     arrays = [array[header.last :] for array in grid.arrays]
-    return replace(grid, header=header, arrays=arrays, places=grid.places[header.last :])
+    return replace(grid, header=header, arrays=arrays, places=grid.places[header.last :], dtypes=())
+
+
+def _with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    return frame.reset_index(named) if named else frame
 
 
 def _levels(names: pd.Index) -> list[list[str]]:

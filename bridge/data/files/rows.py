@@ -1,6 +1,7 @@
 """Tell a table's data rows from the empty rows, units, totals and remarks around them."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -29,7 +30,10 @@ STRAY_DISTANCE = 1000
 
 @dataclass(frozen=True)
 class Grid:
-    """The cells below a header. ``dates``, ``categorical`` and ``declared_levels`` are column positions."""
+    """The cells below a header. ``dates``, ``categorical`` and ``declared_levels`` are column positions.
+
+    ``written_titles`` is the header's last row, untouched, and ``dtypes`` are those of a user's frame.
+    """
 
     source: str
     header: Header
@@ -40,6 +44,8 @@ class Grid:
     categorical: Collection[int] = ()
     declared_levels: Collection[int] = ()
     notes: Sequence[str] = ()
+    written_titles: Sequence[object] = ()
+    dtypes: Sequence[object] = ()
 
 
 def from_grid(grid: Grid, wanted: Collection[str], *, predicting: bool) -> Table:
@@ -71,6 +77,7 @@ def from_grid(grid: Grid, wanted: Collection[str], *, predicting: bool) -> Table
     _refuse_repeated_header(grid, titles, arrays, places)
     names = _told_apart(grid.source, titles, arrays, wanted, notes)
     used = [at for at, title in enumerate(titles) if title or not blank_cells(arrays[at]).all()]
+    written, counts = dict(zip(names, grid.written_titles, strict=False)), Counter(grid.written_titles)
     return Table(
         grid.source,
         {names[at]: arrays[at] for at in used},
@@ -82,6 +89,12 @@ def from_grid(grid: Grid, wanted: Collection[str], *, predicting: bool) -> Table
         declared_levels=[names[at] for at in used if at in grid.declared_levels],
         notes=notes,
         units=units,
+        titles={
+            name: title
+            for name, title in written.items()
+            if isinstance(title, str) and tidy(title) == name and counts[title] == 1
+        },
+        dtypes=dict(zip(names, grid.dtypes, strict=False)),
     )
 
 

@@ -4,6 +4,7 @@ import difflib
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import pyarrow as pa
 
@@ -46,6 +47,8 @@ class Table:
         The cells of a row of units that was passed over in training.
     semicolons
         Whether semicolons part the cells, as they do where the comma is the decimal mark.
+    titles, dtypes
+        The columns' titles before they were tidied, and their pandas types if they came in a frame.
     """
 
     source: str
@@ -62,6 +65,8 @@ class Table:
     declared_levels: Collection[str] = ()
     encoding: str | None = None
     units: tuple[str, ...] = ()
+    titles: Mapping[str, str] = field(default_factory=dict)
+    dtypes: Mapping[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.places)

@@ -40,6 +40,7 @@ def read_workbook(path: Path, sheet_name: str | None, wanted: Collection[str], *
         "row",
         dates={at for at, cells in enumerate(columns) if holds_dates(cells)},
         notes=sheet.notes,
+        written_titles=sheet.rows[header.last],
     )
     if predicting and columns:
         grid = _with_empty_rows(grid, header_end + 1)
