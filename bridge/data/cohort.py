@@ -119,7 +119,9 @@ def _read(source: Source, options: DataOptions, name: str | None) -> tuple[Cohor
 
     frame = pd.DataFrame({key: read.values for key, read in inputs.items()}, copy=False)
     written = written_in_table(columns, inputs, grouping.codes, grouping.column)
-    dataset = Dataset(name or name_of(source), frame, outcome, classes, rows, grouping.codes, roles, written=written)
+    dataset = Dataset(
+        name or name_of(source), frame, outcome, classes, rows, grouping.codes, roles, written=written
+    )
     findings.notes += _small_classes(dataset)
     given = {column: role for role, column in named.roles.items()}
     given |= {str(column.name): role for role, column in roles.items()}

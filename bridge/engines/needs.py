@@ -51,13 +51,38 @@ def refers_to_classes(estimator: Any) -> bool:
 
 def selects_text_columns(estimator: Any) -> bool:
     """Whether it picks columns by types that leave out ``category``, and so expects text as text."""
-    types = [
-        [getattr(value, "dtype_include", None), getattr(value, "dtype_exclude", None)]
-        for part in parts_of(estimator)
-        for value in nested_values(parameters_of(part))
-    ]
-    named = [str(kind).lower() for kind in nested_values(types) if kind is not None]
-    return bool(named) and not any("categor" in kind for kind in named)
+    named = _selected_types(estimator)
+    return bool(named) and "categor" not in named
+
+
+def selects_categories(estimator: Any) -> bool:
+    """Whether it picks columns by the type ``category``, and by no type of text."""
+    named = _selected_types(estimator)
+    return "categor" in named and not any(text in named for text in ("object", "str"))
+
+
+def takes_categories(estimator: Any) -> bool:
+    """Whether it, or an estimator within it, learns from pandas' categories by itself."""
+    return any("categorical_features" in parameters_of(part) for part in parts_of(estimator))
+
+
+def weights_second_class(estimator: Any) -> bool:
+    """Whether it sets ``scale_pos_weight``, which weights whichever label is sorted last."""
+    unfitted = not any(map(is_fitted, parts_of(estimator)))
+    # Our own estimators are told the positive class instead.
+    takers = [parameters_of(part) for part in parts_of(estimator)]
+    foreign = any("scale_pos_weight" in given and "positive_index" not in given for given in takers)
+    return unfitted and foreign and "scale_pos_weight" in _set_parameters(estimator)
+
+
+def has_monotone_constraints(estimator: Any) -> bool:
+    return not MONOTONE_PARAMETERS.isdisjoint(_set_parameters(estimator))
+
+
+def has_splitter(estimator: Any) -> bool:
+    """Whether the user gave it, or an estimator within it, a splitter such as ``GroupKFold``."""
+    values = (value for part in parts_of(estimator) for value in nested_values(parameters_of(part)))
+    return any(hasattr(value, "get_n_splits") for value in values)
 
 
 def takes_missing_values(estimator: Any) -> bool:
@@ -69,6 +94,15 @@ def takes_missing_values(estimator: Any) -> bool:
     # An ensemble of copies checks the table itself, so its own tag is the last word.
     children = [] if "n_estimators" in parameters_of(estimator) else children_of(estimator)
     return bool(children) and all(map(takes_missing_values, children))
+
+
+def _selected_types(estimator: Any) -> str:
+    types = [
+        [getattr(value, "dtype_include", None), getattr(value, "dtype_exclude", None)]
+        for part in parts_of(estimator)
+        for value in nested_values(parameters_of(part))
+    ]
+    return " ".join(str(kind).lower() for kind in nested_values(types) if kind is not None)
 
 
 def _set_parameters(estimator: Any) -> Iterator[str]:

@@ -9,6 +9,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from bridge.arrays import Floats, Ints
+from bridge.data.written import Written
 from bridge.digests import digest
 
 Engine = Literal["r", "weka", "h2o", "python"]
@@ -69,6 +70,8 @@ class Spec:
         For an estimator that gets the typed table: each input's levels, with the code of each.
     labels
         The class labels that a Python estimator is fitted on, if it does not get codes.
+    written
+        For a user's estimator: how the user had the columns of its typed table, and the groups' IDs.
     """
 
     engine: Engine
@@ -87,6 +90,7 @@ class Spec:
     sources: tuple[int, ...] = ()
     categories: tuple[tuple[tuple[str, float], ...], ...] = ()
     labels: tuple[Label, ...] = ()
+    written: Written = field(default_factory=Written)
 
 
 @dataclass(frozen=True, eq=False)

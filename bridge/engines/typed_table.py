@@ -1,12 +1,15 @@
 """The table as the user would give it to scikit-learn: their columns, categories and class labels."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NotRequired, TypedDict
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import pandas_dtype
 
 from bridge.arrays import Floats, Ints
+from bridge.data.files.layout import cell_text
+from bridge.data.written import WrittenColumn
 from bridge.engines.preparation import typical_value
 from bridge.engines.records import Label, Matrix, Spec, as_written
 
@@ -19,6 +22,8 @@ class Field(TypedDict):
     ``levels`` are a category's names, and ``codes`` the numbers that stand for them in a ``Matrix``.
     ``typical`` is the training median or mode, which replaces missing values if ``imputed``.
     If ``escaped``, the characters that XGBoost refuses in a name are replaced by their full-width forms.
+    ``dtype`` is pandas' type for the forms ``number`` and ``text``; the latter also serves booleans.
+    ``categories`` are those of the form ``category`` in their order, if they are not just the ``levels``.
     """
 
     name: str
@@ -28,6 +33,9 @@ class Field(TypedDict):
     typical: float
     imputed: bool
     escaped: NotRequired[bool]
+    dtype: NotRequired[str]
+    categories: NotRequired[list[Label]]
+    ordered: NotRequired[bool]
 
 
 class Layout(TypedDict):
@@ -50,7 +58,7 @@ def anonymous_frame(inputs: Matrix) -> pd.DataFrame:
 
 
 def typed_fields(spec: Spec, inputs: Matrix, text: bool) -> list[Field]:
-    """The columns as they are. With ``text``, categories have pandas' text type."""
+    """The columns as the user had them. Where that is not known, categories are text only with ``text``."""
     fields: list[Field] = []
     for position, name in enumerate(spec.columns):
         n_levels = inputs.levels[position]
@@ -59,42 +67,34 @@ def typed_fields(spec: Spec, inputs: Matrix, text: bool) -> list[Field]:
             if spec.categories
             else {level: code for code, level in enumerate(numbered_levels(n_levels))}
         )
-        fields.append(
-            Field(
-                name=name,
-                form=("text" if text else "category") if coded else "number",
-                levels=list(as_written(list(coded))),
-                codes=[float(code) for code in coded.values()],
-                typical=typical_value(inputs.values[:, position], categorical=bool(coded)),
-                imputed=False,
-            )
+        field = Field(
+            name=name,
+            form=("text" if text else "category") if coded else "number",
+            levels=list(as_written(list(coded))),
+            codes=[float(code) for code in coded.values()],
+            typical=typical_value(inputs.values[:, position], categorical=bool(coded)),
+            imputed=False,
         )
+        written = spec.written.columns.get(name)
+        fields.append(_as_the_user_had_it(field, written) if written else field)
     return fields
 
 
-def concessions(fields: list[Field], inputs: Matrix, impute: bool, widen: bool) -> Iterator[list[Field]]:
-    """The typed table, and then what to offer an estimator that refuses it, the least changed first.
+def _as_the_user_had_it(field: Field, written: WrittenColumn) -> Field:
+    field = {**field, "name": written.name}
+    if not field["codes"] and written.values == (False, True):
+        field = {**field, "codes": [0.0, 1.0], "typical": float(round(field["typical"]))}
+    if written.dtype is None or len(written.values) != len(field["codes"]):
+        return field
+    field = {**field, "levels": list(written.values), "dtype": written.dtype}
+    if written.dtype == "category":
+        return {**field, "form": "category", "categories": [*written.categories], "ordered": written.ordered}
+    return {**field, "form": "text" if written.values else "number"}
 
-    No column moves. With ``widen`` a category may become several indicators, and with ``impute`` missing
-    values may be filled in.
-    """
 
-    def coded(field: Field, n_levels: int) -> Field:
-        if not n_levels:  # A number, or a category that the paper protocol made one.
-            return {**field, "form": "number"}
-        return {**field, "form": "indicators"} if widen or n_levels <= 2 else field
-
-    def filled(offer: list[Field]) -> list[Field]:
-        return [{**field, "imputed": True} for field in offer]
-
-    numeric = [coded(*pair) for pair in zip(fields, inputs.levels, strict=True)]
-    offers = [fields] if numeric == fields else [fields, numeric]
-    if impute and np.isnan(inputs.values).any():
-        # An estimator that picks its columns may rely on their types, so those change last.
-        order = [*offers, *map(filled, offers)] if widen else [o for f in offers for o in (f, filled(f))]
-        yield from order
-    else:
-        yield from offers
+def title_of(field: Field) -> str:
+    """The name of the field's column in the frame."""
+    return field["name"].translate(_ESCAPES) if field.get("escaped") else field["name"]
 
 
 def typed_frame(values: Floats, fields: Sequence[Field]) -> Any:
@@ -119,7 +119,7 @@ def typed_frame(values: Floats, fields: Sequence[Field]) -> Any:
 def _columns(cells: Floats, field: Field) -> list["pd.Series[Any]"]:
     name, levels = field["name"], field["levels"]
     if field["form"] == "number":
-        return [pd.Series(cells, name=name)]
+        return [_numbers(pd.Series(cells, name=name), field.get("dtype", "float64"))]
     positions = _positions(cells, field["codes"])
     if field["form"] == "indicators":
         marked = [1] if len(levels) == 2 else range(len(levels))
@@ -128,9 +128,27 @@ def _columns(cells: Floats, field: Field) -> list["pd.Series[Any]"]:
             pd.Series(np.where(positions < 0, np.nan, positions == at), name=title)
             for title, at in zip(names, marked, strict=True)
         ]
-    categories: pd.Index[Any] = pd.Index(levels)
-    column = pd.Series(pd.Categorical.from_codes(positions, categories), name=name)
-    return [column.astype("str") if field["form"] == "text" else column]
+    values = pd.Series(np.array([*levels, np.nan], dtype=object)[positions], name=name, dtype=object)
+    if field["form"] == "category":
+        return [
+            values.astype(pd.CategoricalDtype(field.get("categories", levels), field.get("ordered", False)))
+        ]
+    dtype = field.get("dtype", "str")
+    return [values if dtype == "bool" and values.hasnans else values.astype(pandas_dtype(dtype))]
+
+
+def _numbers(column: "pd.Series[float]", dtype: str) -> "pd.Series[Any]":
+    """The column in this type, unless these rows have a value that the type cannot hold."""
+    wanted = pandas_dtype(dtype)
+    if wanted.kind == "f":
+        return column.astype(wanted)
+    if isinstance(wanted, pd.StringDtype):
+        return column.map(cell_text, na_action="ignore").astype(wanted)
+    try:
+        whole = column.astype(wanted)
+    except (TypeError, ValueError):
+        return column
+    return whole if whole.astype(float).equals(column) else column
 
 
 def _positions(cells: Floats, codes: Sequence[float]) -> Ints:

@@ -58,7 +58,16 @@ def run_job(job: Job, table: TrainingData, timeout: float) -> Result:
         return Result("timeout", f"stopped at the time limit of {timeout:g} s", timeout)
     except FitError as error:
         return Result("failed", str(error))
-    return Result("ok", "", fits.seconds, fits.cpu_seconds, answer.test, answer.training, tuning=tuning)
+    return Result(
+        "ok",
+        "",
+        fits.seconds,
+        fits.cpu_seconds,
+        answer.test,
+        answer.training,
+        tuning=tuning,
+        remarks=answer.remarks,
+    )
 
 
 @contextmanager

@@ -76,7 +76,12 @@ def plan_jobs(
         token = table_key(table)
         tables[token] = table
         specs = [
-            (learner, spec_or_search(learner, task.protocol or protocol, dataset.classes, dataset.inputs))
+            (
+                learner,
+                spec_or_search(
+                    learner, task.protocol or protocol, dataset.classes, dataset.inputs, dataset.written
+                ),
+            )
             for learner in task.learners
         ]
         identities = [learner_key(learner, spec, engine_key, task.salt) for learner, spec in specs]

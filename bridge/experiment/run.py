@@ -1,5 +1,6 @@
 """A finished run: everything that analyses and reports are computed from."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +10,7 @@ from bridge.arrays import Ints
 from bridge.engines.records import Prediction
 from bridge.learners.learner import label_of
 from bridge.learners.tuning.record import Tuning
+from bridge.prose import counted
 from bridge.resampling.splits import Split
 
 Status = Literal["ok", "failed", "timeout"]
@@ -52,7 +54,8 @@ class Result:
 
     ``message`` holds only text that is known to be safe to pass on. ``detail`` is the learner's whole
     message, which may quote a cell: it is for the terminal and the private store alone.
-    ``tuning`` is the search that chose a tuned learner's options.
+    ``tuning`` is the search that chose a tuned learner's options. ``remarks`` say what a user's estimator got
+    in place of what it refused.
     """
 
     status: Status
@@ -63,6 +66,7 @@ class Result:
     training: Prediction | None = None
     detail: str = ""
     tuning: Tuning | None = None
+    remarks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +128,15 @@ class Run:
     def seed_name(self, dataset: str) -> str:
         """The dataset's ``seed_name``. A run that records none mixed every dataset's name into its seeds."""
         return str(self.manifest.get("seed_names", {}).get(dataset, dataset))
+
+    @property
+    def remarks(self) -> list[str]:
+        """Sentences on what users' estimators got in place of what they refused."""
+        counts = Counter((fit.learner, each, fit.dataset) for fit in self.fits for each in fit.result.remarks)
+        return [
+            f"{self.labels[learner]} {remark} ({counted(times, 'fit')} on {dataset})."
+            for (learner, remark, dataset), times in counts.items()
+        ]
 
     @property
     def failures(self) -> list[Fit]:

@@ -71,7 +71,10 @@ def run_experiment(
             [(job.dataset, job.split, job.learner.id, skipped.get(job.key, job.key)) for job in jobs],
             study_text,
         )
-        return store.read(fitted=len(due))
+        run = store.read(fitted=len(due))
+    if options.progress and run.remarks:
+        print(*run.remarks, sep="\n", file=sys.stderr)
+    return run
 
 
 def _is_due(stored: tuple[Status, float] | None, options: RunOptions) -> bool:

@@ -36,6 +36,8 @@ CREATE TABLE plan (dataset TEXT, scheme TEXT, split INTEGER, learner TEXT, key T
 UNANSWERED_PLAN = "SELECT dataset, scheme, split, learner FROM plan WHERE key NOT IN (SELECT key FROM fits)"
 # A tuned fit's search is the note of this name, followed by the fit's key.
 TUNING_NOTE = "tuning/"
+# Likewise what a user's estimator got in place of what it refused.
+REMARKS_NOTE = "remarks/"
 # The dataset's name, the split, the learner's id, and the key of the fit.
 PlanRow = tuple[str, Split, str, str]
 
@@ -111,6 +113,8 @@ class Store:
             )
             if result.tuning:
                 self._write_note(TUNING_NOTE + key, asdict(result.tuning))
+            if result.remarks:
+                self._write_note(REMARKS_NOTE + key, result.remarks)
 
     def finish(
         self,
@@ -176,6 +180,7 @@ class Store:
                 test=_prediction(row[9:12], width),
                 training=_prediction(row[12:], width),
                 tuning=Tuning.from_json(tuning) if tuning else None,
+                remarks=tuple(self.note(REMARKS_NOTE + row[4]) or ()),
             )
             fits.append(Fit(row[0], splits[row[:3]], row[3], result))
         return Run(self.folder, manifest, datasets, fits, fitted)

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.utils.validation import check_array, check_consistent_length
 
 from bridge.arrays import Floats
+from bridge.data.columns.originals import written_in_frame
 from bridge.engines import client
 from bridge.engines.records import Options, Prediction, TrainingData
 from bridge.errors import InputError
@@ -128,7 +129,8 @@ class Classifier(TableClassifier):
             raise InputError(f"positive_index must be 0 or 1, not {self.positive_index!r}.")
         self.reversed_ = len(self.classes_) == 2 and self.positive_index == 0 and self.learner_.has_settings
         classes, outcome = (self.classes_[::-1], 1 - outcome) if self.reversed_ else (self.classes_, outcome)
-        recipe = spec_or_search(self.learner_, self.protocol_, classes, inputs)
+        written = written_in_frame(self._frame(X, reset=False), inputs) if self.learner_.typed_table else None
+        recipe = spec_or_search(self.learner_, self.protocol_, classes, inputs, written)
         table = TrainingData(
             encode(inputs, self.protocol_), outcome, len(self.classes_), group_codes(groups, outcome)
         )

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
+from bridge.data.written import Written
 from bridge.engines.records import Accepts, Engine, Options, Spec, as_written
 from bridge.errors import InputError, ToolchainError, explain
 from bridge.learners.options import merged
@@ -218,7 +219,13 @@ class Learner:
             flags_as_levels=self.flags_as_levels,
         )
 
-    def spec_for(self, protocol: ProtocolName, classes: Iterable[Any], inputs: "pd.DataFrame") -> Spec:
+    def spec_for(
+        self,
+        protocol: ProtocolName,
+        classes: Iterable[Any],
+        inputs: "pd.DataFrame",
+        written: Written | None = None,
+    ) -> Spec:
         """The spec for one table. It has the table's names only if the user's settings may refer to them.
 
         ``classes`` are names, or an array of the labels themselves.
@@ -238,6 +245,8 @@ class Learner:
             categories=level_codes(inputs, protocol) if self.typed_table else (),
             labels=tuple(labels) if self.real_labels else (),
         )
+        if written and any(each.user_code for each in self.walk()):
+            spec = replace(spec, written=written if self.typed_table else replace(written, columns={}))
         if self.engine != "python" and not self.tuned:
             with self.checking():
                 describe(spec)

@@ -1,5 +1,6 @@
 """Fit one learner on a whole table, to keep and to use on new patients."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from bridge.data.dataset import Dataset
 from bridge.data.files.readers import Source
 from bridge.digests import digest
 from bridge.engines import client
+from bridge.engines.remarks import collecting_remarks
 from bridge.engines.versions import versions
 from bridge.errors import FitError, InputError, ToolchainError, explain
 from bridge.experiment.resources import USABLE_PROPORTION, memory_limit
@@ -124,19 +126,25 @@ def fit_model(
     if show_check:
         Console(stderr=True).print(render_check(cohort.check), *notes, sep="\n")
     _require_fitting(chosen, dataset)
-    table, recipe = table_of(dataset, rules), spec_or_search(chosen, rules, dataset.classes, dataset.inputs)
+    table = table_of(dataset, rules)
+    recipe = spec_or_search(chosen, rules, dataset.classes, dataset.inputs, dataset.written)
     try:
-        spec, tuning = choose(recipe, table, seed)
-        original = client.fit(spec, table, seed)
-        parts = take_apart(original)
-        fitted = assemble(parts, None)
-        probe = make_probe(fitted, table.inputs)
-        if probe.difference(original, table.inputs.levels) > ROUNDING:
-            raise FitError("it does not predict the same once saved; if it draws random numbers, seed it")
+        with collecting_remarks():  # Those of candidates and of probe rows do not describe the model.
+            spec, tuning = choose(recipe, table, seed)
+            with collecting_remarks() as remarks:
+                original = client.fit(spec, table, seed)
+            parts = take_apart(original)
+            fitted = assemble(parts, None)
+            probe = make_probe(fitted, table.inputs)
+            if probe.difference(original, table.inputs.levels) > ROUNDING:
+                raise FitError("it does not predict the same once saved; if it draws random numbers, seed it")
     except ToolchainError:
         raise
     except Exception as error:  # A Python learner runs in this process, and may raise anything.
         raise FitError(f"{chosen.id} failed on {dataset.name}: {explain(error)}") from error
+    changes = tuple(f"{chosen.label} {remark}." for remark in remarks)
+    if show_check and changes:
+        print(*changes, sep="\n", file=sys.stderr)
     engines = {part.engine for part in parts}
     about = About(
         learner=replace(learner_info(chosen, rules), hard_labels=not spec.accepts.probabilities),
@@ -151,7 +159,7 @@ def fit_model(
         origin=Origin.here(engines, pickled_modules(parts)),
         tuning=tuning and tuning.without_errors(),
     )
-    model = replace(FittedModel.of(Contents(about, parts, probe), fitted, notes), tuning=tuning)
+    model = replace(FittedModel.of(Contents(about, parts, probe), fitted, notes + changes), tuning=tuning)
     if out is not None:
         model.save(out)
     return model
@@ -175,7 +183,7 @@ def _training_rows(dataset: Dataset) -> tuple[Dataset, tuple[str, ...]]:
         inputs=dataset.inputs[kept].reset_index(drop=True),
         outcome=dataset.outcome[kept],
         rows=dataset.rows[kept],
-        groups=None if dataset.groups is None else np.unique(dataset.groups[kept], return_inverse=True)[1],
+        groups=None if dataset.groups is None else dataset.groups[kept],
         roles={},
     )
     left_out = counted(int((~kept).sum()), "test row")

@@ -12,6 +12,7 @@ from bridge.analysis.measures.calls import called_classes
 from bridge.data.cohort import DataOptions, NewRows, load_for_prediction
 from bridge.data.files.readers import Source
 from bridge.engines.records import Prediction
+from bridge.engines.remarks import collecting_remarks
 from bridge.errors import FitError, InputError, ToolchainError, explain
 from bridge.learners.encoding import encode
 from bridge.models.file import is_model
@@ -61,12 +62,14 @@ def apply_model(
     check_threshold(threshold, "The model", model.schema.classes)
     new = load_for_prediction(source, model.schema, data)
     try:
-        prediction = model.fitted.predict(encode(new.inputs, model.protocol))
+        with collecting_remarks() as remarks:
+            prediction = model.fitted.predict(encode(new.inputs, model.protocol))
     except ToolchainError:
         raise
     except Exception as error:  # A Python learner runs in this process, and may raise anything.
         raise FitError(f"{model.learner.label} failed to predict {new.name}: {explain(error)}") from error
     notes = (*model.notes, *new.notes, *_learner_notes(model, len(new.inputs) - len(prediction.rows)))
+    notes += tuple(f"{model.learner.label} {remark}." for remark in remarks)
     return RowPredictions(new, prediction, _table(model, new, prediction, threshold), notes)
 
 

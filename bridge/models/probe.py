@@ -7,6 +7,7 @@ import numpy as np
 from bridge.arrays import Floats
 from bridge.digests import digest
 from bridge.engines.records import Matrix
+from bridge.engines.remarks import collecting_remarks
 from bridge.models.parts import Fitted
 
 PROBE_ROWS = 40
@@ -23,7 +24,8 @@ class Probe:
 
     def difference(self, model: Fitted, levels: tuple[int, ...]) -> float:
         """The greatest change in a score."""
-        scores = model.predict(Matrix(self.values, levels)).scores
+        with collecting_remarks():  # What becomes of made-up rows is of no concern to the user.
+            scores = model.predict(Matrix(self.values, levels)).scores
         return float(np.abs(scores - self.scores).max()) if scores.shape == self.scores.shape else 1.0
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from bridge.data import cohort
 from bridge.data.check import Check
@@ -13,6 +13,7 @@ from bridge.errors import InputError, StorageError
 from bridge.paths import output_file
 from bridge.studies.arguments import Arguments, with_keywords_of
 from bridge.studies.keys import FilePath
+from bridge.studies.keywords import TableKeywords
 from bridge.studies.tables import ReadingKeys, UnreadTable
 from bridge.studies.toml_text import MAX_BYTES
 
@@ -20,6 +21,7 @@ from bridge.studies.toml_text import MAX_BYTES
 class _CheckArguments(Arguments, ReadingKeys):
     table: UnreadTable
     write: FilePath | None = None
+    progress: bool = True
 
 
 @with_keywords_of(DataOptions)
@@ -29,7 +31,7 @@ def check(
     *,
     write: Path | str | None = None,
     data: DataOptions | None = None,
-    **keywords: Any,
+    **keywords: Unpack[TableKeywords],
 ) -> Check:
     """Say how a table would be read, and list what must be settled first. Nothing is fitted.
 

@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, ValidationInfo, model_validator
 
 from bridge.data.check import Check
 from bridge.data.cohort import load_cohort
+from bridge.data.columns.originals import written_in_frame
 from bridge.data.dataset import Dataset
 from bridge.data.files.readers import Source, is_frame
 from bridge.data.frames import type_columns
@@ -152,5 +153,6 @@ def _from_arrays(name: str, X: Any, y: Any) -> Dataset:
         raise InputError(
             f"y has {len(classes)} distinct values in {len(outcome)} rows. It must hold classes."
         )
-    inputs = type_columns(pd.DataFrame(X))
-    return Dataset(name, inputs, outcome, tuple(map(str, classes)), np.arange(len(outcome)))
+    inputs = type_columns(frame := pd.DataFrame(X))
+    written = written_in_frame(frame, inputs)
+    return Dataset(name, inputs, outcome, tuple(map(str, classes)), np.arange(len(outcome)), written=written)

@@ -183,12 +183,11 @@ def test_a_missing_value_that_is_refused_in_one_row_changes_no_other_row():
     np.testing.assert_allclose(model.predict_proba(new), expected)
 
 
-def test_a_scorer_that_needs_codes_gets_them_and_never_scores_nan():
+def test_a_scorer_is_told_the_positive_class_and_never_scores_nan():
     X, y = clinic()
     search = GridSearchCV(BY_POSITION, {"logisticregression__C": [1e-9, 1]}, scoring="f1", cv=2)
     y = y.map({"dead": "yes", "living": "no"})
-    with pytest.warns(UserWarning):
-        ours = Classifier(search).fit(X, y)
+    ours = Classifier(search).fit(X, y)
     np.testing.assert_allclose(ours.predict_proba(X), clone(BY_POSITION).fit(X, y).predict_proba(X))
 
 

@@ -33,7 +33,9 @@ def written_in_table(
 def written_in_frame(frame: pd.DataFrame, inputs: pd.DataFrame) -> Written:
     """For a frame that ``type_columns`` made into ``inputs``."""
     found = {}
-    for (name, given), (_, typed), levels in zip(frame.items(), inputs.items(), levels_of(inputs), strict=True):
+    for (name, given), (_, typed), levels in zip(
+        frame.items(), inputs.items(), levels_of(inputs), strict=True
+    ):
         if isinstance(given.dtype, pd.CategoricalDtype) and levels:
             column = _with_categories(str(name), given.dtype, [*map(_plain, given.dtype.categories)])
         elif levels:

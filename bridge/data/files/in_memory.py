@@ -24,7 +24,9 @@ def as_pandas(table: pa.Table) -> pd.DataFrame:
     # Parquet keeps categories of text. Those of numbers are known only from pandas' metadata.
     columns = (table.schema.pandas_metadata or {}).get("columns", ())
     categories = {column["name"] for column in columns if column["pandas_type"] == "categorical"}
-    complete = {name: "int64" for name, cells in frame.items() if cells.dtype == "Int64" and not cells.hasnans}
+    complete = {
+        name: "int64" for name, cells in frame.items() if cells.dtype == "Int64" and not cells.hasnans
+    }
     return frame.astype(complete | {name: "category" for name in frame.columns if str(name) in categories})
 
 

@@ -1,8 +1,11 @@
 """scikit-learn estimators."""
 
+import re
 import sys
+import warnings
 from ast import literal_eval
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import cloudpickle
@@ -12,22 +15,27 @@ from sklearn.utils import get_tags
 
 from bridge.arrays import Floats, Ints
 from bridge.engines import needs
+from bridge.engines.class_references import (
+    match_classes,
+    require_no_other_positive_class,
+    score_positive_class,
+)
+from bridge.engines.concessions import SCORER_REFUSES_LABELS, Concessions, as_category, changes, reason_of
 from bridge.engines.estimators import (
     build_estimator,
     fit_estimator,
     make_first_class_positive,
-    parameters_named,
     parameters_of,
     seeded,
     weights_keyword,
 )
 from bridge.engines.records import Accepts, Label, Matrix, Spec, TrainingData
 from bridge.engines.references import References
+from bridge.engines.remarks import collecting_remarks, remark
 from bridge.engines.typed_table import (
     Field,
     Layout,
     anonymous_frame,
-    concessions,
     typed_fields,
     typed_frame,
 )
@@ -49,29 +57,9 @@ class PythonAdapter:
         return accepts_of(build_estimator(spec))
 
     def fit(self, spec: Spec, table: TrainingData, seed: int) -> Fitted:
-        """Fit on the first of ``_layouts`` that the estimator takes."""
-        refusals: list[Exception] = []
-        for layout in _with_escaped_names(_layouts(spec, table.inputs), refusals):
-            estimator, labels = seeded(build_estimator(spec), seed), _labels(layout)
-            if len(labels) == 2 and np.argsort(labels)[0] == 1:
-                make_first_class_positive(estimator)
-            if spec.classes:
-                _match_class_weights(estimator, spec.classes, labels or range(table.n_classes))
-            if isinstance(layout, dict) and "fields" in layout:
-                _widen_constraints(estimator, layout["fields"])
-            elif spec.sources:
-                _prepare_constraints(estimator, References.of(spec))
-            outcome = np.array(labels)[table.outcome] if labels else table.outcome
-            try:
-                with working_folder_importable():
-                    fit_estimator(
-                        estimator, _rows(table.inputs, layout), outcome, table.groups, table.weights
-                    )
-            except _REFUSALS as refusal:
-                refusals.append(refusal)
-            else:
-                return estimator, layout
-        raise refusals[-1]
+        if not (spec.labels or (spec.prepares_inputs and spec.columns)):
+            return _fit(spec, table, seed, spec.prepares_inputs), spec.prepares_inputs
+        return _fit_in_users_terms(spec, table, seed)
 
     def predict(self, model: Fitted, inputs: Matrix) -> tuple[Floats | None, Ints | None]:
         estimator, layout = model
@@ -82,7 +70,10 @@ class PythonAdapter:
                 if isinstance(layout, bool) or "fields" not in layout:
                     raise
             fields = _imputing_refused(estimator, layout["fields"], inputs.values)
-            return _predict(estimator, Layout(fields=fields, labels=_labels(layout)), inputs)
+            answer = _predict(estimator, Layout(fields=fields, labels=_labels(layout)), inputs)
+        for change in changes(layout["fields"], fields, inputs):
+            remark(change)
+        return answer
 
     def dump(self, model: Fitted) -> bytes:
         return bytes(cloudpickle.dumps(model))
@@ -112,33 +103,103 @@ def accepts_of(estimator: Any) -> Accepts:
     )
 
 
-def _layouts(spec: Spec, inputs: Matrix) -> Iterator[bool | Layout]:
-    """What to give the estimator: the user's own terms first, and then less of them."""
-    if not (spec.labels or (spec.prepares_inputs and spec.columns)):
-        yield spec.prepares_inputs
-        return
-    tables: list[Layout] = [{}]
-    if spec.prepares_inputs:
-        estimator = build_estimator(spec)
-        fields = typed_fields(spec, inputs, text=needs.selects_text_columns(estimator))
-        impute, widen = spec.missing == "impute", needs.takes_more_columns(estimator)
-        offers = concessions(fields, inputs, impute, widen) if spec.categories else [fields]
-        tables = [{"fields": offer} for offer in offers]
-    if spec.labels:
-        for table in tables:
-            yield {**table, "labels": list(spec.labels)}
-    if spec.labels != tuple(range(len(spec.labels))) or not spec.labels:
-        yield from tables
+def _fit_in_users_terms(spec: Spec, table: TrainingData, seed: int) -> Fitted:
+    """Fit on the user's table and labels, changing only what the estimator says that it refuses."""
+    unfitted = build_estimator(spec)
+    concessions = Concessions(unfitted, table.inputs, impute=spec.missing == "impute")
+    given = (
+        typed_fields(spec, table.inputs, needs.selects_text_columns(unfitted)) if spec.prepares_inputs else []
+    )
+    layout, rescored = _first_layout(spec, unfitted, given), False
+    own_error: Exception | None = None
+    while True:
+        try:
+            with collecting_remarks() as remarks:
+                estimator = _fit(spec, table, seed, layout, rescored=rescored)
+            break
+        except (*_REFUSALS, KeyError, UserWarning) as refusal:
+            reason, fields = reason_of(refusal, layout), layout.get("fields", [])
+            if reason == "scoring" and len(_labels(layout)) == 2 and not rescored:
+                rescored = True
+            elif reason in ("scoring", "labels") and _labels(layout):
+                layout = Layout(fields=fields) if fields else Layout()
+            elif (
+                reason
+                and spec.categories
+                and (offer := concessions.offer(fields, reason, str(refusal))) != fields
+            ):
+                layout = {**layout, "fields": offer}
+            elif not reason and _labels(layout) and _labels(layout) != list(range(table.n_classes)):
+                # The user's own code may need numbers for labels, and can say so in any words.
+                layout, own_error = Layout(fields=fields) if fields else Layout(), refusal
+            else:
+                raise _briefly(own_error or refusal) from None
+    fields = layout.get("fields", [])
+    if any(field["imputed"] for field in fields) and needs.refers_to_columns(unfitted):
+        # Its own steps may deal with the missing values of other columns.
+        with working_folder_importable(), collecting_remarks():
+            fewer = _imputing_refused(
+                estimator, [{**each, "imputed": False} for each in fields], table.inputs.values
+            )
+        if any(changes(fewer, fields, table.inputs)):
+            with suppress(*_REFUSALS), collecting_remarks() as again:
+                least: Layout = {**layout, "fields": fewer}
+                estimator, layout, remarks = _fit(spec, table, seed, least, rescored=rescored), least, again
+    for change in (*changes(given, layout.get("fields", []), table.inputs), *remarks):
+        remark(change)
+    return estimator, layout
 
 
-def _with_escaped_names(
-    layouts: Iterator[bool | Layout], refusals: Sequence[Exception]
-) -> Iterator[bool | Layout]:
-    """Offer a layout again if the last of ``refusals``, which grow meanwhile, is of its columns' names."""
-    for layout in layouts:
-        yield layout
-        if isinstance(layout, dict) and "fields" in layout and "feature_names" in str(refusals[-1]):
-            yield {**layout, "fields": [{**field, "escaped": True} for field in layout["fields"]]}
+def _first_layout(spec: Spec, estimator: Any, fields: list[Field]) -> Layout:
+    layout = Layout()
+    if fields:
+        # Else it would pass over all text in silence, and a CSV file has no other categories.
+        unmet = needs.selects_categories(estimator) and not any(each["form"] == "category" for each in fields)
+        layout["fields"] = list(map(as_category, fields)) if unmet else fields
+    if _positive_comes_first(spec.labels) and needs.weights_second_class(estimator):
+        if not isinstance(spec.labels[0], str):
+            require_no_other_positive_class(estimator)
+    elif spec.labels:
+        layout["labels"] = list(spec.labels)
+    return layout
+
+
+def _fit(spec: Spec, table: TrainingData, seed: int, layout: bool | Layout, rescored: bool = False) -> Any:
+    """A new estimator, fitted. If ``rescored``, its scorers are told the positive class."""
+    estimator, labels = seeded(build_estimator(spec), seed), _labels(layout)
+    if _positive_comes_first(labels):
+        make_first_class_positive(estimator)
+    if spec.classes:
+        match_classes(estimator, spec.classes, spec.labels, coded=not labels)
+    if rescored and labels:
+        score_positive_class(estimator, labels[1])
+    if isinstance(layout, dict) and "fields" in layout:
+        _widen_constraints(estimator, layout["fields"])
+    elif spec.sources:
+        _prepare_constraints(estimator, References.of(spec))
+    outcome, groups = np.array(labels)[table.outcome] if labels else table.outcome, table.groups
+    if groups is not None and spec.written.group_ranks and needs.has_splitter(estimator):
+        groups = np.array(spec.written.group_ranks)[groups]
+    with working_folder_importable(), warnings.catch_warnings():
+        # A search would go on, and choose its first candidate.
+        warnings.filterwarnings("error", rf"(?s)Scoring failed.*({SCORER_REFUSES_LABELS})")
+        fit_estimator(estimator, _rows(table.inputs, layout), outcome, groups, table.weights)
+    if np.isnan(getattr(estimator, "cv_results_", {}).get("mean_test_score", 0.0)).any():
+        remark("has candidates in its search that failed, and so could not be chosen")
+    return estimator
+
+
+def _positive_comes_first(labels: Sequence[Label]) -> bool:
+    """Whether, of two labels, the study's positive one is first in scikit-learn's sorted order."""
+    return len(labels) == 2 and bool(np.argsort(labels)[0] == 1)
+
+
+def _briefly(error: Exception) -> Exception:
+    """A search's error holds whole tracebacks, whose last gives the cause."""
+    causes = re.findall(r"(?m)^[\w.]+(?:Error|Exception): .*", str(error))
+    if causes and "Traceback (most recent call last)" in str(error):
+        return ValueError(f"no candidate of its search could be scored; {causes[-1]}")
+    return error
 
 
 def _labels(layout: bool | Layout) -> list[Label]:
@@ -219,23 +280,3 @@ def _widen_constraints(estimator: Any, fields: Sequence[Field]) -> None:
             raise FitError(f"{name} constrains {constrained[0]!r}, whose categories have no order")
         if not isinstance(given, Mapping):
             estimator.set_params(**{name: (*signs, *[0] * sum(added.values()))})
-
-
-def _match_class_weights(estimator: Any, classes: Sequence[str], given_as: Sequence[Label]) -> None:
-    """Key each ``class_weight`` by the labels that the estimator gets, whether it says 1, "1" or True."""
-
-    def plain(label: object) -> str:
-        text = str(label).casefold().removesuffix(".0")
-        return {"false": "0", "true": "1"}.get(text, text)
-
-    exact = dict(zip(classes, given_as, strict=True))
-    known = {plain(name): label for name, label in exact.items()}
-    for key, weights in parameters_named(estimator, "class_weight").items():
-        if not isinstance(weights, Mapping):
-            continue
-        if unknown := [name for name in weights if plain(name) not in known]:
-            raise FitError(
-                f"class_weight names {unknown[0]!r}, but the training classes are {', '.join(classes)}"
-            )
-        matched = {exact.get(name, known[plain(name)]): weight for name, weight in weights.items()}
-        estimator.set_params(**{key: matched})

@@ -21,6 +21,7 @@ from bridge.engines.records import (
     Spec,
     TrainingData,
 )
+from bridge.engines.remarks import collecting_remarks
 
 KEPT_TABLE_BYTES = 500e6
 KEPT_MODEL_BYTES = 200e6
@@ -35,6 +36,7 @@ class TimedPrediction:
     training: Prediction | None
     seconds: float
     cpu_seconds: float
+    remarks: tuple[str, ...] = ()
 
 
 class Service:
@@ -65,15 +67,15 @@ class Service:
         self._tables.move_to_end(token)
         table = self._tables[token]
         started, cpu_started = time.perf_counter(), time.process_time()
-        model = Model.fit(self._adapter, spec, table.take(train), seed)
-        try:
-            on_test = model.predict(table.inputs, test)
-            on_training = model.predict(table.inputs, train) if training else None
-        finally:
-            model.discard()
-        return TimedPrediction(
-            on_test, on_training, time.perf_counter() - started, time.process_time() - cpu_started
-        )
+        with collecting_remarks() as remarks:
+            model = Model.fit(self._adapter, spec, table.take(train), seed)
+            try:
+                on_test = model.predict(table.inputs, test)
+                on_training = model.predict(table.inputs, train) if training else None
+            finally:
+                model.discard()
+        seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started
+        return TimedPrediction(on_test, on_training, seconds, cpu_seconds, tuple(remarks))
 
     def fit(self, spec: Spec, table: TrainingData, seed: int) -> SavedModel:
         model = Model.fit(self._adapter, spec, table, seed)

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from bridge.arrays import Ints
+from bridge.data.written import Written
 from bridge.engines import client
 from bridge.engines.records import Prediction, Spec, TrainingData
 from bridge.errors import FitError, FitTimeout, ToolchainError, explain
@@ -59,11 +60,15 @@ class Search:
 
 
 def spec_or_search(
-    learner: Learner, protocol: ProtocolName, classes: Iterable[Any], inputs: pd.DataFrame
+    learner: Learner,
+    protocol: ProtocolName,
+    classes: Iterable[Any],
+    inputs: pd.DataFrame,
+    written: Written | None = None,
 ) -> Spec | Search:
     """``Learner.spec_for``, or for a tuned learner that of each distinct candidate."""
     if not learner.tuned:
-        return learner.spec_for(protocol, classes, inputs)
+        return learner.spec_for(protocol, classes, inputs, written)
     values, specs = [], []
     for member, setting in zip(learner.members, settings_of(learner.options, inputs.shape[1]), strict=True):
         if setting.values not in values:
@@ -71,7 +76,7 @@ def spec_or_search(
                 member, id=learner.id, options=setting.options, protocol=learner.protocol, seed=learner.seed
             )
             values.append(setting.values)
-            specs.append(candidate.spec_for(protocol, classes, inputs))
+            specs.append(candidate.spec_for(protocol, classes, inputs, written))
     return Search(tuple(values), tuple(specs))
 
 

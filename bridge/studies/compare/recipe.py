@@ -1,7 +1,7 @@
 """Compare learners on a user's own tables."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from pydantic import model_validator
 from rich.console import Console
@@ -20,6 +20,7 @@ from bridge.resampling.schemes import as_schemes, make_splits
 from bridge.studies.arguments import with_keywords_of
 from bridge.studies.compare.result import Comparison, write_report
 from bridge.studies.keys import Learners, MeasureName, Protocol, Schemes
+from bridge.studies.keywords import StudyKeywords
 from bridge.studies.study import RunKeys, Study
 from bridge.studies.tables import ReadingKeys, Tables, TablesLike, load_tables
 
@@ -100,7 +101,7 @@ def compare(
     rank_by: str = "auc",
     data: DataOptions | None = None,
     options: RunOptions | None = None,
-    **keywords: Any,
+    **keywords: Unpack[StudyKeywords],
 ) -> Comparison:
     """Check each table, fit every learner on the same splits, and write the tables and the report.
 

@@ -1,7 +1,7 @@
 """Fit one learner on all rows of a table."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from bridge.data.files.readers import Source
 from bridge.data.options import DataOptions
@@ -9,6 +9,7 @@ from bridge.experiment.options import RunOptions
 from bridge.models.fitting import FittedModel, fit_model
 from bridge.studies.arguments import with_keywords_of
 from bridge.studies.keys import FilePath, NameOrObject, Protocol
+from bridge.studies.keywords import TableKeywords
 from bridge.studies.study import Study
 from bridge.studies.tables import ReadingKeys, UnreadTable
 
@@ -48,7 +49,7 @@ def fit(
     seed: int = RunOptions.seed,
     data: DataOptions | None = None,
     show_check: bool = True,
-    **keywords: Any,
+    **keywords: Unpack[TableKeywords],
 ) -> FittedModel:
     """Check a table, and fit one learner on all its rows.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Unpack
 
 from pydantic import BeforeValidator, ValidationInfo
 
@@ -12,6 +12,7 @@ from bridge.models.fitting import FittedModel
 from bridge.models.loading import load_model
 from bridge.studies.arguments import with_keywords_of
 from bridge.studies.keys import FilePath, as_path
+from bridge.studies.keywords import TableKeywords
 from bridge.studies.study import Study
 from bridge.studies.tables import ReadingKeys, UnreadTable
 from bridge.studies.validation.prediction import Predicted, predict_rows
@@ -34,6 +35,7 @@ class PredictStudy(Study[Predicted], ReadingKeys):
     threshold: float | None = None
     out: FilePath | None = None
     report: FilePath | None = None
+    progress: bool = True
 
     @classmethod
     def output_key(cls, values: Mapping[str, Any]) -> str:
@@ -68,7 +70,7 @@ def predict(
     threshold: float | None = None,
     report: Path | str | None = None,
     data: DataOptions | None = None,
-    **keywords: Any,
+    **keywords: Unpack[TableKeywords],
 ) -> Predicted:
     """Predict every row of a table with a fitted model. With ``target``, also validate the model on it.
 
