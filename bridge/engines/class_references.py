@@ -53,7 +53,7 @@ def match_classes(estimator: Any, classes: Sequence[str], labels: Sequence[Label
     known = {_plain(name): label for name, label in exact.items()}
 
     def label(name: Any) -> Any:
-        return exact.get(name, known.get(_plain(name), name)) if isinstance(name, Label) else name
+        return exact.get(str(name), known.get(_plain(name), name))
 
     def weights(given: Any) -> Any:
         if not isinstance(given, Mapping):
@@ -74,10 +74,15 @@ def match_classes(estimator: Any, classes: Sequence[str], labels: Sequence[Label
         _restate(estimator, name, lambda given: [given[at] for at in places])
 
 
+def scorer_names_label(estimator: Any) -> bool:
+    """Whether one of its scorers has a ``pos_label``, which scikit-learn offers no way to change."""
+    scorers = nested_values([parameters_of(part).get("scoring") for part in parts_of(estimator)])
+    return any("pos_label" in repr(each) for each in scorers)
+
+
 def require_no_other_positive_class(estimator: Any) -> None:
     """Refuse to swap numeric labels under a setting that would then mean the other class."""
-    scorers = nested_values([parameters_of(part).get("scoring") for part in parts_of(estimator)])
-    if needs.has_monotone_constraints(estimator) or any("pos_label" in repr(each) for each in scorers):
+    if needs.has_monotone_constraints(estimator) or scorer_names_label(estimator):
         raise FitError(
             "scale_pos_weight refers to the positive class, but its monotone constraints or its scorer refer "
             "to the labels, among which that class comes first; recode the outcome so that 1 is positive"

@@ -23,13 +23,15 @@ SCORER_REFUSES_LABELS = r"pos_label=1 is not a valid label|pos_label is not spec
 _WANTS_CATEGORIES = r"dtypes (for data )?must be int"
 _REASONS: dict[Reason, str] = {
     "scoring": SCORER_REFUSES_LABELS,
-    "labels": r"Invalid classes inferred|are not in class_weight|not a valid label|Class label .* not present",
+    "labels": r"Invalid classes inferred|are not in class_weight|not a valid label"
+    r"|Class label .* not present",
     "brackets": r"feature_names must be string",
     "titles": r"KeyError|not a column of|not columns of|not in the dataframe|unexpected feature names",
     "booleans": r"does not support data with dtype bool",
     "text": rf"could not convert string to float|non-numeric data|arrays of bytes/strings|{_WANTS_CATEGORIES}"
     r"|Cannot cast \w+ dtype to float",
-    "missing": r"contains? (NaN|missing values)|infs or NaNs|(NaN|missing values?) (is |are )?not (supp|allow)",
+    "missing": r"contains? (NaN|missing values)|infs or NaNs"
+    r"|(NaN|missing values?) (is |are )?not (supp|allow)",
 }
 _QUOTED = re.compile(r"could not convert string to float: (.*)")
 
@@ -97,7 +99,7 @@ def as_category(field: Field) -> Field:
 
 def changes(before: Sequence[Field], after: Sequence[Field], inputs: Matrix) -> Iterator[str]:
     """Remarks on how the table ``after`` differs from the user's, for these rows."""
-    incomplete = np.isnan(inputs.values).any(axis=0)
+    incomplete = map(np.any, np.isnan(inputs.values).T if before else ())
     found: dict[str, list[str]] = {}
     for old, new, has_missing in zip(before, after, incomplete, strict=True):
         made = {
@@ -107,7 +109,7 @@ def changes(before: Sequence[Field], after: Sequence[Field], inputs: Matrix) -> 
         }
         made = made if new["form"] != old["form"] else {}
         made["got the training median or mode for the missing values that it refused in {}"] = (
-            has_missing and new["imputed"] and not old["imputed"]
+            bool(has_missing) and new["imputed"] and not old["imputed"]
         )
         made["got {} under tidied names, since it refused the table"] = title_of(new) != title_of(old)
         for sentence in filter(made.__getitem__, made):

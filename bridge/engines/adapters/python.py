@@ -4,9 +4,9 @@ import re
 import sys
 import warnings
 from ast import literal_eval
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import cloudpickle
 import numpy as np
@@ -19,6 +19,7 @@ from bridge.engines.class_references import (
     match_classes,
     require_no_other_positive_class,
     score_positive_class,
+    scorer_names_label,
 )
 from bridge.engines.concessions import SCORER_REFUSES_LABELS, Concessions, as_category, changes, reason_of
 from bridge.engines.estimators import (
@@ -46,6 +47,15 @@ from bridge.errors import FitError
 Fitted = tuple[Any, Any]
 # How scikit-learn refuses text, missing values or labels.
 _REFUSALS = (ValueError, TypeError)
+
+
+class _Accepted(NamedTuple):
+    """A fitted estimator, what it was given, and the remarks of the estimators within it."""
+
+    estimator: Any
+    layout: Layout
+    rescored: bool
+    remarks: list[str]
 
 
 class PythonAdapter:
@@ -104,50 +114,54 @@ def accepts_of(estimator: Any) -> Accepts:
 
 
 def _fit_in_users_terms(spec: Spec, table: TrainingData, seed: int) -> Fitted:
-    """Fit on the user's table and labels, changing only what the estimator says that it refuses."""
-    unfitted = build_estimator(spec)
-    concessions = Concessions(unfitted, table.inputs, impute=spec.missing == "impute")
-    given = (
-        typed_fields(spec, table.inputs, needs.selects_text_columns(unfitted)) if spec.prepares_inputs else []
-    )
-    layout, rescored = _first_layout(spec, unfitted, given), False
-    own_error: Exception | None = None
-    while True:
-        try:
-            with collecting_remarks() as remarks:
-                estimator = _fit(spec, table, seed, layout, rescored=rescored)
-            break
-        except (*_REFUSALS, KeyError, UserWarning) as refusal:
-            reason, fields = reason_of(refusal, layout), layout.get("fields", [])
-            if reason == "scoring" and len(_labels(layout)) == 2 and not rescored:
-                rescored = True
-            elif reason in ("scoring", "labels") and _labels(layout):
-                layout = Layout(fields=fields) if fields else Layout()
-            elif (
-                reason
-                and spec.categories
-                and (offer := concessions.offer(fields, reason, str(refusal))) != fields
-            ):
-                layout = {**layout, "fields": offer}
-            elif not reason and _labels(layout) and _labels(layout) != list(range(table.n_classes)):
-                # The user's own code may need numbers for labels, and can say so in any words.
-                layout, own_error = Layout(fields=fields) if fields else Layout(), refusal
-            else:
-                raise _briefly(own_error or refusal) from None
-    fields = layout.get("fields", [])
+    """Fit on the user's table and labels, and remark on whatever had to be changed."""
+    unfitted, inputs = build_estimator(spec), table.inputs
+    given = typed_fields(spec, inputs, needs.selects_text_columns(unfitted)) if spec.prepares_inputs else []
+
+    def attempt(layout: Layout, rescored: bool) -> _Accepted:
+        with collecting_remarks() as remarks:
+            return _Accepted(_fit(spec, table, seed, layout, rescored=rescored), layout, rescored, remarks)
+
+    concessions = Concessions(unfitted, inputs, impute=spec.missing == "impute")
+    accepted = _first_accepted(attempt, _first_layout(spec, unfitted, given), spec, concessions)
+    fields = accepted.layout.get("fields", [])
     if any(field["imputed"] for field in fields) and needs.refers_to_columns(unfitted):
         # Its own steps may deal with the missing values of other columns.
         with working_folder_importable(), collecting_remarks():
-            fewer = _imputing_refused(
-                estimator, [{**each, "imputed": False} for each in fields], table.inputs.values
-            )
-        if any(changes(fewer, fields, table.inputs)):
-            with suppress(*_REFUSALS), collecting_remarks() as again:
-                least: Layout = {**layout, "fields": fewer}
-                estimator, layout, remarks = _fit(spec, table, seed, least, rescored=rescored), least, again
-    for change in (*changes(given, layout.get("fields", []), table.inputs), *remarks):
+            unfilled: list[Field] = [{**field, "imputed": False} for field in fields]
+            fewer = _imputing_refused(accepted.estimator, unfilled, inputs.values)
+        if any(changes(fewer, fields, inputs)):
+            with suppress(*_REFUSALS):
+                accepted = attempt({**accepted.layout, "fields": fewer}, accepted.rescored)
+    for change in (*changes(given, accepted.layout.get("fields", []), inputs), *accepted.remarks):
         remark(change)
-    return estimator, layout
+    return accepted.estimator, accepted.layout
+
+
+def _first_accepted(
+    attempt: Callable[[Layout, bool], _Accepted], layout: Layout, spec: Spec, concessions: Concessions
+) -> _Accepted:
+    """Answer each refusal with the change that it calls for, until none is left to make."""
+    rescored, own_error = False, None
+    while True:
+        try:
+            return attempt(layout, rescored)
+        except (*_REFUSALS, KeyError, UserWarning) as error:
+            refusal = error
+        reason, fields, labels = reason_of(refusal, layout), layout.get("fields", []), _labels(layout)
+        offer = concessions.offer(fields, reason, str(refusal)) if reason and spec.categories else fields
+        if reason == "scoring" and len(labels) == 2 and not rescored:
+            rescored = True
+        elif offer != fields:
+            layout = {**layout, "fields": offer}
+        elif reason in ("scoring", "labels", None) and labels != list(range(len(labels))):
+            # The user's own code may need numbers for labels, and can say so in any words.
+            own_error = None if reason else refusal
+            if not isinstance(labels[0], str) and scorer_names_label(concessions.estimator):
+                raise _briefly(refusal)
+            layout = Layout(fields=fields) if fields else Layout()
+        else:
+            raise _briefly(own_error or refusal)
 
 
 def _first_layout(spec: Spec, estimator: Any, fields: list[Field]) -> Layout:

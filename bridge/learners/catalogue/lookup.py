@@ -78,7 +78,16 @@ def resolve_all(learners: str | Iterable[Any] | Mapping[str, Any]) -> list[Learn
         learners = split_list(learners) if isinstance(learners, str) else [learners]
     given = learners.items() if isinstance(learners, Mapping) else learners
     items = [each for item in given for each in _expanded(item)]
-    found = [resolve(item) for item in items]
+    found, faults = [], []
+    for item in items:
+        try:
+            found.append(resolve(item))
+        except InputError as fault:
+            faults.append(fault)
+    if len(faults) > 1:
+        raise InputError("\n- ".join([f"{len(faults)} learners cannot be used:", *map(str, faults[:20])]))
+    if faults:
+        raise faults[0]
     ids = [learner.id.lower() for learner in found]
     for at, item in enumerate(items):
         if ids.count(ids[at]) > 1 and not isinstance(item, str | Learner | tuple):

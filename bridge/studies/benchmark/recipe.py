@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Unpack
 
 from rich.console import Console
 
@@ -36,6 +36,7 @@ from bridge.studies.benchmark.plan import (
 from bridge.studies.benchmark.report import write_report
 from bridge.studies.benchmark.result import Benchmark
 from bridge.studies.keys import Learners, MeasureName, Names, Protocol, Schemes
+from bridge.studies.keywords import RunKeywords
 from bridge.studies.study import RunKeys, Study
 from bridge.studies.tables import ReadingKeys, StudyTable
 
@@ -136,7 +137,7 @@ def replicate_benchmark(
     control: str | None = None,
     data: DataOptions | None = None,
     options: RunOptions | None = None,
-    **keywords: Any,
+    **keywords: Unpack[RunKeywords],
 ) -> Benchmark:
     """Run the benchmark study, write its run folder, and set the result beside the published one.
 

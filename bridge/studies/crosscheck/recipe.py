@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self, get_args
+from typing import Annotated, Any, Self, Unpack, get_args
 
 from pydantic import BeforeValidator, ValidationInfo, field_validator, model_validator
 
@@ -25,6 +25,7 @@ from bridge.studies.crosscheck.seeds import MAX_SEEDS
 from bridge.studies.crosscheck.settings import RULES, CrosscheckSettings, Requirement
 from bridge.studies.crosscheck.sides import SideValue
 from bridge.studies.keys import Keys, Names, as_items
+from bridge.studies.keywords import StudyKeywords
 from bridge.studies.study import RunKeys, Study
 from bridge.studies.tables import ReadingKeys, Tables, TablesLike
 
@@ -185,7 +186,7 @@ def crosscheck(
     explain: bool = False,
     data: DataOptions | None = None,
     options: RunOptions | None = None,
-    **keywords: Any,
+    **keywords: Unpack[StudyKeywords],
 ) -> Crosscheck:
     """Say whether a port is the same model as its original, and write a report.
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 from pydantic import field_validator
@@ -21,6 +21,7 @@ from bridge.learners.selection.region import DEFAULT_SIZE
 from bridge.report.exports import write_csv, write_fits
 from bridge.studies.arguments import with_keywords_of
 from bridge.studies.keys import Names, Protocol
+from bridge.studies.keywords import RunKeywords
 from bridge.studies.selection import claims as selection_claims
 from bridge.studies.selection import tables as selection_tables
 from bridge.studies.selection.design import DATASETS, QUICK, base_learners, published
@@ -122,7 +123,7 @@ def replicate_selection(
     protocol: str = "paper",
     repeats: int = 1,
     options: RunOptions | None = None,
-    **keywords: Any,
+    **keywords: Unpack[RunKeywords],
 ) -> SelectionResult:
     """Run the selection study, and write its tables and report beside the published figures.
 
