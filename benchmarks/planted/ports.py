@@ -93,7 +93,7 @@ MISTAKES = [
     Case("lda", "capped column", ("nodes",), given(nodes=lambda t: t["nodes"].clip(upper=10))),
 ]
 
-# Written once the diagnosis was finished. It has not been changed to suit them.
+# Written once the diagnosis was finished. docs/explaining.md counts each one's first run.
 LATER_MISTAKES = [
     Case("terms", "unit", ("albumin",), given(albumin=lambda t: t["albumin"] * 10), decimals=5),
     Case("lda3", "unit", ("flipper_length_mm",),
