@@ -8,6 +8,7 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 INK, MUTED, RULE = "#1c2430", "#667085", "#d7dce3"
 # Okabe and Ito's colours, which readers with any colour vision can tell apart.
@@ -16,7 +17,7 @@ STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # A dollar sign in a user's name stays one.
     "font.size": 9,
     "text.color": INK,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "axes.edgecolor": MUTED,
     "axes.labelcolor": INK,
     "axes.spines.top": False,

@@ -54,9 +54,11 @@ def near_duplicates(profile: Profile) -> tuple[Ints, Ints]:
         level = np.median(closeness[np.arange(len(block)), strangers])
         tree = linkage(squareform(closeness.max() - closeness, checks=False), "average")
         clusters = fcluster(tree, closeness.max() - level, "distance")
+        # The rows of one patient are right or wrong together, which spreads z by this factor.
+        spread = (len(block) / clusters.max()) ** 0.5
         while (z := _still_alike(closeness, clusters, profile.outcome[block])) > 1:
             if clusters.max() <= max(60, len(block) / 15):
-                if z < 3:
+                if z < 3 * spread:
                     break
                 raise Question(
                     "Many rows are far closer to others than the table's structure explains, as one "

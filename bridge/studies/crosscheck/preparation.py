@@ -1,14 +1,14 @@
 """What each side is given under the ``raw`` protocol, and words for whatever stands in front of a port."""
 
 from dataclasses import replace
-from typing import Any
 
 import cloudpickle
 import pandas as pd
 
 from bridge.data.dataset import Dataset, levels_of
 from bridge.engines import client, needs
-from bridge.engines.estimators import build_estimator, nested_values, parameters_of, parts_of
+from bridge.engines.estimators import build_estimator
+from bridge.engines.needs import selects_categories
 from bridge.errors import FitError
 from bridge.experiment.keys import table_key
 from bridge.learners.encoding import table_of
@@ -80,7 +80,7 @@ def _offers(learner: Learner, dataset: Dataset) -> list[tuple[Learner, str]]:
             "category": f"{categories} as pandas categories",
             "array": f"{categories} coded as whole numbers",
         }
-        if _selects_categories(estimator):
+        if selects_categories(estimator):
             del words["text"]
         if needs.refers_to_columns(estimator):
             del words["array"]
@@ -103,14 +103,6 @@ def _offers(learner: Learner, dataset: Dataset) -> list[tuple[Learner, str]]:
         for form, coding in words.items()
         for real_labels in dict.fromkeys([learner.real_labels, True])
     ]
-
-
-def _selects_categories(estimator: Any) -> bool:
-    """Whether it picks columns by the type ``category`` alone, and so would pass over text in silence."""
-    selectors = (value for part in parts_of(estimator) for value in nested_values(parameters_of(part)))
-    types = nested_values([getattr(selector, "dtype_include", None) for selector in selectors])
-    named = " ".join(str(kind).lower() for kind in types)
-    return "categor" in named and not any(text in named for text in ("object", "str"))
 
 
 def _runs(learner: Learner, dataset: Dataset, split: Split, timeout: float) -> bool:
