@@ -32,9 +32,23 @@ nodes[nodes$column != "<leaf>", c("cut", "sense")] <- tree$splits[, c("index", "
 export("rpart", tree, `rownames<-`(nodes, rownames(tree$frame)))
 
 forest <- randomForest::randomForest(outcome ~ ., read("pima"), ntree = 15, maxnodes = 12)
-export("forest", forest, do.call(rbind, lapply(1:15, function(k) {
-  data.frame(tree = k, randomForest::getTree(forest, k))
-})))
+export(
+  "forest",
+  forest,
+  do.call(
+    rbind,
+    lapply(1:15, function(k) {
+      data.frame(tree = k, randomForest::getTree(forest, k))
+    })
+  )
+)
 
-network <- nnet::nnet(outcome ~ ., read("melanoma"), size = 2, decay = 0.1, rang = 0.05, trace = FALSE)
+network <- nnet::nnet(
+  outcome ~ .,
+  read("melanoma"),
+  size = 2,
+  decay = 0.1,
+  rang = 0.05,
+  trace = FALSE
+)
 export("nnet", network, list(value = network$wts))
