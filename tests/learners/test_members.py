@@ -73,7 +73,7 @@ def test_a_new_learner_with_members_is_one_class():
         (C45(), set(), "Weka J48"),
         ("py:bridge.learners.ports.svm.CalibratedLinearSVM", set(), "R LiblineaR"),
     ],
-    ids=lambda value: " ".join(str(value).split())[:40],
+    ids=lambda value: " ".join(str(sorted(value) if isinstance(value, set) else value).split())[:40],
 )
 def test_engines_and_the_port_mark_follow_from_the_members(learner, engines, port):
     found = resolve(learner)
