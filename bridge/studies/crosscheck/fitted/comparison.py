@@ -6,14 +6,16 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from bridge.arrays import Ints
+from bridge.arrays import Floats, Ints
 from bridge.studies.crosscheck.fitted.classes import AlignedModel, Alignment, Answers
-from bridge.studies.crosscheck.fitted.made_up import BEYOND, MISSING, made_up_rows
+from bridge.studies.crosscheck.fitted.made_up import BEYOND, COMBINED, MISSING, WITHIN, made_up_rows
 from bridge.studies.crosscheck.fitted.rows import EQUIVALENT, RowComparison
 from bridge.studies.crosscheck.settings import MadeUpFinding
 
 # A made-up row lies further out than the real ones, so rounding in a coefficient moves it further.
 MADE_UP_FACTOR = 5
+# A combination also breaks the correlations under which such errors cancel.
+COMBINED_FACTOR = 100
 MOST_LISTED = 1000
 
 
@@ -49,14 +51,14 @@ def compare_fitted(sides: Alignment, table: pd.DataFrame, tolerance: float | Non
     real = RowComparison(original, port, sides.port.has_own_labels)
     if not (sides.original.can_predict_new_rows and sides.port.can_predict_new_rows and real.both.any()):
         return FittedComparison(real, (first, second))
-    rows = made_up_rows(sides, table, original, np.flatnonzero(real.both))
+    rows = made_up_rows(sides, table, real)
     groupings = rows.groupings
     compared = RowComparison(
         sides.original.answers(rows.table, groupings, made_up=True),
         sides.port.answers(rows.table, groupings, made_up=True),
         real.compares_labels,
     )
-    judged = _judged(rows.about, compared, table, _allowed(real, tolerance))
+    judged = _judged(rows.about, compared, table, _allowed(rows.about, real, tolerance))
     return FittedComparison(
         real=real,
         seconds=(first, second),
@@ -72,23 +74,25 @@ def _timed(model: AlignedModel, table: pd.DataFrame, groupings: list[Ints]) -> t
     return answers, time.perf_counter() - start
 
 
-def _allowed(real: RowComparison, tolerance: float | None) -> float:
+def _allowed(about: pd.DataFrame, real: RowComparison, tolerance: float | None) -> Floats | float:
     largest = float(real.differences.max())
     if tolerance is not None:
         return tolerance
-    return max(EQUIVALENT, MADE_UP_FACTOR * largest) if largest <= EQUIVALENT else EQUIVALENT
+    factors = np.where(about["kind"] == COMBINED, COMBINED_FACTOR, MADE_UP_FACTOR)
+    return np.maximum(EQUIVALENT, factors * largest) if largest <= EQUIVALENT else EQUIVALENT
 
 
 def _judged(
-    about: pd.DataFrame, compared: RowComparison, table: pd.DataFrame, allowed: float
+    about: pd.DataFrame, compared: RowComparison, table: pd.DataFrame, allowed: Floats | float
 ) -> pd.DataFrame:
     """A row counts if the data could hold it and the original answers it.
 
     A port may refuse what lies outside the table's experience, since nobody is misled by that.
     """
     original, port = compared.original, compared.port
-    complete = [name for name in about["column"].unique() if not table[name].hasnans]
-    unseen = (about["kind"] == BEYOND) | ((about["kind"] == MISSING) & about["column"].isin(complete))
+    missing = about["kind"] == MISSING
+    complete = [name for name in about["column"][missing].unique() if not table[name].hasnans]
+    unseen = about["kind"].isin((BEYOND, WITHIN, COMBINED)) | (missing & about["column"].isin(complete))
     return about.assign(
         counts=about["possible"] & original.answered & (port.answered | ~unseen),
         difference=compared.differences,

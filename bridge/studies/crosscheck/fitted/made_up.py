@@ -1,4 +1,4 @@
-"""Rows that users forget: real rows with one value changed, to a level, an extreme or a threshold."""
+"""Rows that users forget: real rows with values changed, to levels, extremes, thresholds and all between."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,9 +11,12 @@ from bridge.arrays import Floats, Ints
 from bridge.models.foreign.interface import Input
 from bridge.studies.crosscheck.fitted.classes import AlignedModel, Alignment, Answers
 from bridge.studies.crosscheck.fitted.jumps import PARTS, STEPS, find_jumps
+from bridge.studies.crosscheck.fitted.rows import RowComparison
 
 LEVEL, MISSING, EXTREME, BEYOND = "level", "missing value", "extreme", "beyond the range"
 JUMP, THRESHOLD = "beside a jump", "at a threshold"
+WITHIN, COMBINED = "within the range", "combination"
+SEVERAL_COLUMNS = "several columns"
 # A column of at most this many whole numbers may hold codes, so no value between them is tried.
 MOST_CODES = 10
 # A text column with more values, or fewer rows for each, may hold names or IDs, so none is reported.
@@ -23,6 +26,12 @@ MOST_DECIMALS = 6
 # The rows in the first round of the search for jumps, which decide how many real rows are varied.
 SEARCH_ROWS = 50_000
 FEWEST_BASES, MOST_BASES = 4, 40
+# The rows that scan the ranges of all columns, and the even steps of one scan.
+SCAN_ROWS, SCAN_STEPS = 16_000, 500
+COMBINED_ROWS, COMBINED_CELLS = 4000, 200_000
+# An irrational part of a step. Trees put their thresholds at the middle, where rounding decides.
+OFF_CENTRE = (3 - 5**0.5) / 2
+_ABOUT = ["base", "column", "value", "kind", "level", "possible"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +39,8 @@ class MadeUpRows:
     """``about`` has a line for each row of ``table``.
 
     Its columns are ``base`` (the real row's position), ``column``, ``value``, ``kind``, ``level`` (the value
-    if it may be shared, else empty) and ``possible`` (whether the data could hold that value).
+    if it may be shared, else empty) and ``possible`` (whether the data could hold that value). A
+    combination has ``SEVERAL_COLUMNS`` as its column, and all its changes, as text, as its value.
     """
 
     table: pd.DataFrame
@@ -40,15 +50,18 @@ class MadeUpRows:
     def groupings(self) -> list[Ints]:
         """By which to try rows apart, so that a refused value costs no other row its answer."""
         about = self.about
-        values = about["value"].astype(str).where(~about["kind"].isin((JUMP, THRESHOLD)), "")
+        values = (
+            about["value"].astype(str).where(~about["kind"].isin((JUMP, THRESHOLD, WITHIN, COMBINED)), "")
+        )
         return [pd.factorize(keys)[0] for keys in (about["kind"], about["column"], values)]
 
 
-def made_up_rows(sides: Alignment, table: pd.DataFrame, real: Answers, usable: Ints) -> MadeUpRows:
-    """Vary each input in some of the ``usable`` rows. ``real`` has the original's answers for the table."""
+def made_up_rows(sides: Alignment, table: pd.DataFrame, real: RowComparison) -> MadeUpRows:
+    """Vary each input in some of the rows that both sides answer."""
     inputs = _inputs(sides, table)
     n_bases = np.clip(SEARCH_ROWS // (len(inputs) * STEPS * PARTS), FEWEST_BASES, MOST_BASES)
-    bases = _bases(table[[each.name for each in inputs]], real, usable, int(n_bases))
+    names = [each.name for each in inputs]
+    bases = _bases(table[names], real.original, np.flatnonzero(real.both), int(n_bases))
     numeric = {
         each.name: np.unique(table[each.name].replace([np.inf, -np.inf], np.nan).dropna())
         for each in inputs
@@ -62,9 +75,17 @@ def made_up_rows(sides: Alignment, table: pd.DataFrame, real: Answers, usable: I
         for base in bases
     ]
     jumps = _jumps(sides.original, table, bases, measured)
-    for name in jumps["column"].unique():
-        found = jumps[jumps["column"] == name]
-        changes += _around(name, found, measured[name], real.has_probabilities)
+    for found, answers in ((jumps, real.original), (_jumps(sides.port, table, bases, measured), real.port)):
+        for name in found["column"].unique():
+            own = found[found["column"] == name]
+            changes += _around(name, own, measured[name], answers.has_probabilities)
+    # Among so many rows, some lie on a slanting boundary, where labels alone differ for a right port too.
+    dense_rows_count = real.has_probabilities
+    changes += [
+        (base, name, value, WITHIN, "", dense_rows_count)
+        for name, distinct in measured.items()
+        for base, value in _scan(distinct, bases, SCAN_ROWS // len(measured))
+    ]
     # Trees and indicators answer for a missing value whether or not anyone meant them to.
     incomplete = any(table[each.name].hasnans for each in inputs)
     changes += [
@@ -72,9 +93,53 @@ def made_up_rows(sides: Alignment, table: pd.DataFrame, real: Answers, usable: I
         for each in inputs
         for base in bases
     ]
-    about = pd.DataFrame(changes, columns=["base", "column", "value", "kind", "level", "possible"])
+    about = pd.DataFrame(changes, columns=_ABOUT)
     about = about.drop_duplicates(["base", "column", "value"], ignore_index=True)
-    return MadeUpRows(_changed(table, about), about)
+    combined = _combined(table, names, bases, dense_rows_count)
+    return MadeUpRows(
+        pd.concat([_changed(table, about), combined.table], ignore_index=True),
+        pd.concat([about, combined.about], ignore_index=True),
+    )
+
+
+def _scan(distinct: Floats, bases: Ints, n_rows: int) -> Iterator[tuple[int, float]]:
+    """Even steps through the range, and a value in each of the widest intervals between real values.
+
+    The values take the ``bases`` in turn, as often as ``n_rows`` allows and at least once.
+    """
+    steps = int(np.clip(n_rows // 2, STEPS, SCAN_STEPS))
+    widths = np.diff(distinct)
+    widest = np.argsort(-widths, kind="stable")[:steps]
+    even = distinct[0] + np.ptp(distinct) * (np.arange(steps) + OFF_CENTRE) / steps
+    values = np.r_[even, distinct[widest] + OFF_CENTRE * widths[widest]]
+    decimals = _decimals(distinct)
+    values = np.unique(values if decimals is None else values.round(decimals))
+    repeats = int(np.clip(n_rows // len(values), 1, len(bases)))
+    order = np.random.default_rng(0).permutation(bases)
+    return zip(np.resize(order, len(values) * repeats), np.repeat(values, repeats), strict=True)
+
+
+def _combined(table: pd.DataFrame, names: list[str], bases: Ints, possible: bool) -> MadeUpRows:
+    """Rows in which each column, with a chance of one half, has any of its real values."""
+    random = np.random.default_rng(0)
+    chosen = random.random((min(COMBINED_ROWS, COMBINED_CELLS // len(names)), len(names))) < 0.5
+    chosen = chosen[chosen.sum(axis=1) > 1]
+    origins = np.resize(bases, len(chosen))
+    rows = table.iloc[origins].reset_index(drop=True)
+    described: list[list[str]] = [[] for _ in origins]
+    for name, changed in zip(names, chosen.T, strict=True):
+        cells = table[name]
+        donors = np.flatnonzero(~cells.duplicated() & cells.notna() & ~cells.isin([np.inf, -np.inf]))
+        if len(donors):
+            sources = np.where(changed, random.choice(donors, len(origins)), origins)
+            rows[name] = cells.iloc[sources].reset_index(drop=True)
+            for place, value in zip(np.flatnonzero(changed), rows[name][changed], strict=True):
+                described[place].append(f"{name}={value}")
+    lines = [
+        (base, SEVERAL_COLUMNS, "; ".join(parts), COMBINED, "", possible)
+        for base, parts in zip(origins, described, strict=True)
+    ]
+    return MadeUpRows(rows, pd.DataFrame(lines, columns=_ABOUT).astype({"base": int, "possible": bool}))
 
 
 def _inputs(sides: Alignment, table: pd.DataFrame) -> list[Input]:

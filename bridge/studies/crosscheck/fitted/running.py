@@ -139,6 +139,5 @@ def _explained(
         return None
     settings = case.settings
     tolerance = settings.identical_within if settings.require == "identical" else case.allowed
-    if compared.counting is not None and case.status == "ok" and not case.real_faults:
-        table = pd.concat([table, compared.counting], ignore_index=True)
-    return explain_fitted(sides.original, sides.port, table, tolerance=tolerance)
+    made_up = compared.counting if case.status == "ok" else None
+    return explain_fitted(sides.original, sides.port, table, made_up=made_up, tolerance=tolerance)

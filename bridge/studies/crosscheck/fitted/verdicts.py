@@ -11,7 +11,16 @@ from bridge.experiment.run import Fit, Run
 from bridge.prose import counted, listing
 from bridge.studies.crosscheck.agreement import FLOORS, Verdict
 from bridge.studies.crosscheck.fitted.classes import Answers
-from bridge.studies.crosscheck.fitted.made_up import BEYOND, EXTREME, JUMP, LEVEL, MISSING, THRESHOLD
+from bridge.studies.crosscheck.fitted.made_up import (
+    BEYOND,
+    COMBINED,
+    EXTREME,
+    JUMP,
+    LEVEL,
+    MISSING,
+    THRESHOLD,
+    WITHIN,
+)
 from bridge.studies.crosscheck.fitted.rows import EQUIVALENT, RowComparison
 from bridge.studies.crosscheck.settings import CrosscheckSettings, FittedRecord, MadeUpFinding, PairRecord
 from bridge.studies.crosscheck.verdicts import why_failed, worst_rows
@@ -24,6 +33,8 @@ _PLACES = {
     MISSING: "a missing {}",
     EXTREME: "an extreme of {}",
     BEYOND: "{} beyond its range",
+    WITHIN: "{} within its range",
+    COMBINED: "{} changed together",
     JUMP: "{} beside a jump",
     THRESHOLD: "{} within rounding of a threshold",
 }

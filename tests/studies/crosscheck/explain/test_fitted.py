@@ -196,3 +196,48 @@ def test_a_unit_that_drives_all_probabilities_to_zero_is_not_taken_for_an_interc
     found = explained(linear, lambda t: linear(t.assign(**{"Hb g/dL": t["Hb g/dL"].fillna(12.5) * 16})))
     assert found.cause.startswith("Hb g/dL")
     assert not found.verified
+
+
+def test_one_differing_row_verifies_nothing():
+    top = cohort().creat.max()
+    assert not explained(tree, lambda t: np.where(t.creat >= top, 0.99, tree(t))).verified
+
+
+def test_a_change_that_only_steers_the_port_round_its_fault_is_not_the_cause():
+    found = explained(tree, lambda t: np.where(t["Hb g/dL"].between(11, 12), 0.99, tree(t)))
+    assert (found.cause, found.verified) == ("Hb g/dL (range)", True)
+
+
+def test_two_accounts_of_the_same_cells_are_not_verified_together():
+    table = cohort().assign(sbp=lambda t: t.sbp.mask(t.index % 7 == 0))
+
+    def port(t):
+        return linear(t.fillna({"sbp": 130})) * np.where(t.sbp.isna() & (t.age > 60), 0.9, 1)
+
+    found = explained(lambda t: linear(t.fillna({"sbp": 100})), port, table=table)
+    assert found.cause.count("sbp") == 1
+
+
+def test_a_region_in_which_most_rows_agree_is_not_verified():
+    def port(t):
+        return np.where((t.age > 70) & t.name.str.endswith("7"), 0.99, linear(t))
+
+    assert not explained(linear, port).verified
+
+
+def test_a_cause_that_leaves_made_up_rows_unexplained_is_not_verified():
+    def port(t):
+        return np.where(t.name.str.endswith("x"), 0.99, expit(eta(t) + 0.3))
+
+    sides = Formula(title="original", risk=linear), Formula(title="port", risk=port)
+    found = explain_fitted(*sides, cohort(), made_up=cohort(20).assign(name="x"))
+    assert (found.cause, found.verified) == ("intercept", False)
+    assert "made-up rows" in found.sentences[-1]
+
+
+def test_many_rows_with_like_probabilities_are_not_taken_for_another_order():
+    def port(t):
+        return linear(t.assign(sbp=t.sbp.clip(upper=170)))
+
+    sides = Formula(title="original", risk=linear), Formula(title="port", risk=port)
+    assert explain_fitted(*sides, cohort(20_000), tolerance=0.01).cause == "sbp (capped)"

@@ -186,3 +186,41 @@ def inverted():
 def test_a_fitted_original_against_an_algorithm_is_refused(check):
     with pytest.raises(bridge.InputError, match="only you know which rows"):
         check(DecisionTreeClassifier())
+
+
+def stump(table):
+    return np.where(table["age"] < 60, 0.2, 0.7)
+
+
+@pytest.mark.parametrize("original", [smooth, stump])
+def test_a_band_that_only_the_port_has_and_no_row_falls_in(check, original):
+    low, high = np.sort(TABLE["marker"])[[-20, -19]] + [1e-6, -1e-6]
+    port = Formula(lambda rows: np.where(rows["marker"].between(low, high), 0.99, original(rows)))
+    result = check(port, Formula(original))
+    assert (result.verdict, result.table["largest_gap"][0]) == ("different", 0)
+    assert {"beside a jump", "within the range"} & set(result.made_up.query("counts")["kind"])
+
+
+def test_a_jump_of_the_port_is_followed(check):
+    result = check(Formula(lambda rows: smooth(rows) * np.where(rows["age"] == 65, 0.9, 1)))
+    assert set(result.made_up.query("counts")["value"]) == {65}
+    result = check(Formula(lambda rows: smooth(rows) * np.where(rows["age"] > 70.5, 0.9, 1)))
+    assert {70, 71} & set(result.made_up.query("column == 'age'")["value"])
+    assert "beside a jump" in set(result.made_up["kind"])
+
+
+def test_a_corner_that_takes_two_changes_to_reach(check):
+    def traits(rows):
+        return (rows["age"] > 70) * 1 + (rows["marker"] > 2) + (rows["smoker"] == "never")
+
+    port = Formula(lambda rows: np.where(traits(rows) == 3, 0.9, stump(rows)))
+    result = check(port, Formula(stump), TABLE[traits(TABLE) < 2])
+    assert result.table["reason"][0].endswith("differ for several columns changed together")
+
+
+def test_a_cause_must_account_for_the_made_up_rows_too(check):
+    def port(rows):
+        return smooth(rows.assign(smoker="former", age=rows["age"].clip(upper=89)))
+
+    (found,) = check(Formula(port), explain=True).explanations
+    assert (found.cause, found.verified) == ("smoker (level never); age (capped)", True)

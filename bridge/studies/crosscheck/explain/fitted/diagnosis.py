@@ -1,15 +1,17 @@
 """Search for the cause of a difference between two fitted models, from the simplest to the most general."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from functools import reduce
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bridge.arrays import Bools, Floats, Ints
+from bridge.errors import InputError
 from bridge.models.foreign.interface import ForeignModel, ForeignPrediction
 from bridge.prose import counted
 from bridge.studies.crosscheck.agreement import TOLERANCE
@@ -17,18 +19,35 @@ from bridge.studies.crosscheck.explain.explanation import Explanation, Table
 from bridge.studies.crosscheck.explain.fitted import outputs, terms
 from bridge.studies.crosscheck.explain.fitted.inputs import input_repairs
 from bridge.studies.crosscheck.explain.fitted.labels import label_rule
-from bridge.studies.crosscheck.explain.fitted.location import locate, suspects
-from bridge.studies.crosscheck.explain.fitted.sides import OTHER, ROLES, Repair, Role, Side, Sides, rounded
+from bridge.studies.crosscheck.explain.fitted.location import locate, region_of, suspects
+from bridge.studies.crosscheck.explain.fitted.sides import (
+    MIN_EVIDENCE,
+    OTHER,
+    ROLES,
+    Repair,
+    Role,
+    Side,
+    Sides,
+    rounded,
+    unlike_cells,
+)
 
 # A text column with more levels than this, that no model declares, may hold names or identifiers.
 MAX_LEVELS = 50
 MAX_CAUSES = 3
+MAX_RIVALS = 4
 SCREENING_ROWS = 12
 SHORTLIST = 24
+_AGREED = Explanation("", False, ["The two sides agreed on these rows when they were run again."])
 
 
 def explain_fitted(
-    original: ForeignModel, port: ForeignModel, table: pd.DataFrame, *, tolerance: float = TOLERANCE
+    original: ForeignModel,
+    port: ForeignModel,
+    table: pd.DataFrame,
+    *,
+    made_up: pd.DataFrame | None = None,
+    tolerance: float = TOLERANCE,
 ) -> Explanation:
     """Find why two fitted models differ on a table, and verify it by running them again.
 
@@ -38,6 +57,8 @@ def explain_fitted(
         The two sides, whose predictions name the classes alike. Either may be stored predictions.
     table : pandas.DataFrame
         The raw table, without the outcome.
+    made_up : pandas.DataFrame, optional
+        Further rows with the same columns. A cause is verified only if it accounts for these too.
     tolerance : float, default=1e-6
         The largest difference in probability that counts as agreement.
 
@@ -51,6 +72,28 @@ def explain_fitted(
     FitError
         If a side fails on the table itself. One that refuses a changed table only rules that change out.
     """
+    if made_up is None or made_up.empty:
+        return _explain(original, port, table, len(table), tolerance)
+    try:
+        whole = _explain(original, port, pd.concat([table, made_up]), len(table), tolerance)
+    except InputError:  # The port refuses a made-up value.
+        whole = Explanation("", False, [])
+    if whole.verified:
+        return whole
+    real = _explain(original, port, table, len(table), tolerance)
+    if not real.verified:
+        return replace(whole, tables=whole.tables or real.tables) if whole.cause or real == _AGREED else real
+    doubt = (
+        "That holds for the real rows alone. It does not account for the made-up rows, so it is not "
+        "verified: the cause is another, or there is a further one. Mend it and check again."
+    )
+    return replace(real, verified=False, sentences=[*real.sentences, doubt])
+
+
+def _explain(
+    original: ForeignModel, port: ForeignModel, table: pd.DataFrame, n_real: int, tolerance: float
+) -> Explanation:
+    """The explanation for a table whose first ``n_real`` rows are the user's."""
     # pandas' own number types refuse a fraction or a NaN, which the search needs.
     nullable = [
         name for name, kind in table.dtypes.items() if kind.kind in "iuf" and not isinstance(kind, np.dtype)
@@ -72,7 +115,7 @@ def explain_fitted(
         return Side(scores(prediction), predict)
 
     by_role = dict(zip(ROLES, map(side, models, predictions), strict=True))
-    sides = Sides(table, by_role, classes, *_columns(table, models), tolerance)
+    sides = Sides(table, by_role, classes, *_columns(table, models, n_real), tolerance, table.iloc[:n_real])
     # The search runs the models far outside their data, and through functions outside their domains.
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         rule = label_rule(probabilities, labels, tolerance)
@@ -99,7 +142,9 @@ def _diagnose(sides: Sides, stored: list[Table]) -> Explanation:
     if port == 1 and original >= outputs.MIN_DISTINCT:
         sentence = "The port gives one answer for all rows. Look at whether it reads its inputs at all."
         return Explanation("constant predictions", False, [sentence])
-    if misplaced := outputs.rows_misplaced(replace(sides, tolerance=_tolerances(sides)[-1])):
+    # Sorted, any two long lists of probabilities agree to a loose tolerance.
+    precision = _tolerances(replace(sides, tolerance=min(sides.tolerance, TOLERANCE)))[-1]
+    if misplaced := outputs.rows_misplaced(replace(sides, tolerance=precision)):
         return Explanation("order of the rows", True, [misplaced])
     columns, tables = suspects(sides), stored
     for tolerance in _tolerances(sides):
@@ -115,15 +160,43 @@ def _diagnose(sides: Sides, stored: list[Table]) -> Explanation:
             further = _search(swapped, others, terms.linear_form(swapped, others))
             repairs = min(repairs, further and [swap, *further], key=_complexity)
         if repairs:
-            check = f"With that allowed for, the two agree to {tolerance:g} in all {len(sides.table):,} rows."
             cause = "; ".join(dict.fromkeys(repair.cause for repair in repairs))
-            if saturated := outputs.saturated(sides):
-                check = "The port is sure of one class in all rows, so any large mistake would fit."
+            doubt = _doubt(trial, repairs)
+            if doubt and (region := region_of(trial)) and region.verified:
+                return replace(region, sentences=[*opening, *region.sentences], tables=tables)
+            check = doubt or f"With that allowed for, the two agree to {tolerance:g} in {_all_rows(sides)}."
             return Explanation(
-                cause, not saturated, [*opening, *(each.sentence for each in repairs), check], tables
+                cause, not doubt, [*opening, *(each.sentence for each in repairs), check], tables
             )
     found = _described(trial if not trial.agree else sides, columns)
     return replace(found, sentences=[*opening, *found.sentences], tables=tables)
+
+
+def _doubt(sides: Sides, repairs: Sequence[Repair]) -> str:
+    """Why repairs that make all rows agree are not verified by that, if they are not.
+
+    The rows must have been able to refute each: enough of them need it, and no other change serves as well.
+    """
+    if outputs.saturated(sides):
+        return "The port is sure of one class in all rows, so any large mistake would fit."
+    for repair in repairs:
+        without = reduce(Sides.repaired, (each for each in repairs if each is not repair), sides)
+        if (evidence := without.evidence) < MIN_EVIDENCE * repair.parts:
+            return (
+                f"With that allowed for, the two agree. But {repair.cause} rests on "
+                f"{counted(evidence, 'row')}, which other causes would fit too, so it is not verified."
+            )
+        if repair.rivals:
+            return (
+                "With that allowed for, the two agree. But these would look the same, so it is not "
+                f"verified: {'; '.join(repair.rivals)}."
+            )
+    return ""
+
+
+def _all_rows(sides: Sides) -> str:
+    made_up = len(sides.table) - len(sides.real)
+    return f"all {len(sides.real):,} rows" + (f" and {made_up:,} made-up ones" if made_up else "")
 
 
 def _complexity(repairs: Sequence[Repair]) -> float:
@@ -149,25 +222,54 @@ def _search(sides: Sides, columns: Sequence[str], form: terms.Sum | None) -> lis
             return [*found, last]
         # One side alone is changed. Two models that both lose a column would agree for no reason.
         helpful = _helpful_input_repairs(sides, columns, [found[0].role] if found else sides.runnable)
-        complete = [repair for repair, left in helpful if not left]
-        if last := sides.first_that_works(iter(complete)):
-            return [*found, _with_alternatives(last, complete[complete.index(last) :])]
-        if not helpful:
+        apart = list(_apart((repair for repair, _ in helpful), found, sides.sample.table))
+        complete = [repair for repair, left in helpful if not left and repair in apart]
+        if last := sides.first_that_works(complete):
+            return [*found, _with_rivals(sides, last, complete[complete.index(last) :])]
+        if not apart:
             break
-        found.append(helpful[0][0])
+        found.append(apart[0])
         sides = sides.repaired(found[-1])
-    if found and (last := sides.first_that_works(terms.difference_repairs(sides, columns))):
+    remainders = _apart(terms.difference_repairs(sides, columns), found, sides.sample.table)
+    if found and (last := sides.first_that_works(remainders)):
         return [*found, last]
     last = unrepaired.first_that_works(terms.difference_repairs(unrepaired, columns))
     return [last] if last else []
 
 
-def _with_alternatives(chosen: Repair, others: Sequence[Repair]) -> Repair:
-    """A tree answers alike under many changes, and then the table cannot tell which one was made."""
-    causes = [cause for cause in dict.fromkeys(each.cause for each in others) if cause != chosen.cause]
-    if not causes:
+def _apart(repairs: Iterable[Repair], found: Sequence[Repair], table: pd.DataFrame) -> Iterator[Repair]:
+    """Those that leave alone the cells that are accounted for. Two accounts of one cell conflict."""
+    taken = [each.cells(table) for each in found]
+    return (repair for repair in repairs if not any((repair.cells(table) & cells).any() for cells in taken))
+
+
+def _with_rivals(sides: Sides, chosen: Repair, others: Sequence[Repair]) -> Repair:
+    """A tree answers alike under many changes, and then the rows cannot tell which one was made.
+
+    The rows that agreed already decide. A change that leaves them alone claims no more than was seen, and
+    two that do the same to them are one account under two names.
+    """
+    assert chosen.inputs
+    table, agreeing = sides.sample.table, ~sides.sample.differing
+    changed = chosen.inputs(table)
+
+    def departs_from(version: pd.DataFrame) -> bool:
+        return bool(unlike_cells(changed, version, precision=0.01)[agreeing].any())
+
+    if not departs_from(table):
         return chosen
-    return replace(chosen, sentence=f"{chosen.sentence} These would look the same: {'; '.join(causes[:4])}.")
+
+    def is_another(other: Repair) -> bool:
+        assert other.inputs
+        return other.role == chosen.role and departs_from(other.inputs(table))
+
+    causes = [cause for cause in dict.fromkeys(each.cause for each in others) if cause != chosen.cause]
+    rivals = (
+        cause
+        for cause in causes
+        if sides.first_that_works(each for each in others if each.cause == cause and is_another(each))
+    )
+    return replace(chosen, rivals=tuple(islice(rivals, MAX_RIVALS)))
 
 
 def _helpful_input_repairs(
@@ -226,7 +328,7 @@ def _without_difference(labels: Sequence[Ints]) -> Explanation:
             "gives them. One side's labels do not follow from its probabilities alone."
         )
         return Explanation("labels", False, [sentence])
-    return Explanation("", False, ["The two sides agreed on these rows when they were run again."])
+    return _AGREED
 
 
 def _classes(predictions: Sequence[ForeignPrediction]) -> list[str]:
@@ -246,7 +348,9 @@ def _labels(prediction: ForeignPrediction, classes: Sequence[str]) -> Ints:
     return pd.Index(classes).get_indexer(pd.Index(prediction.labels))
 
 
-def _columns(table: pd.DataFrame, models: Sequence[ForeignModel]) -> tuple[list[str], dict[str, list[Any]]]:
+def _columns(
+    table: pd.DataFrame, models: Sequence[ForeignModel], n_real: int
+) -> tuple[list[str], dict[str, list[Any]]]:
     """The numeric columns, and the levels of the others, in the order that a model declares."""
     inputs = [model.inputs_of(table) for model in reversed(models)]
     declared = {each.name: each.levels for own in inputs for each in own or () if each.levels}
@@ -258,7 +362,7 @@ def _columns(table: pd.DataFrame, models: Sequence[ForeignModel]) -> tuple[list[
             numeric.append(name)
             continue
         seen = sorted(cells.dropna().unique().tolist(), key=str)
-        if order or len(seen) <= min(MAX_LEVELS, len(table) // 2):
+        if order or len(seen) <= min(MAX_LEVELS, n_real // 2):
             places = {str(level): at for at, level in enumerate(order)}
             levels[name] = sorted(seen, key=lambda level: places.get(str(level), len(places)))
     return numeric, levels

@@ -91,7 +91,9 @@ class _Changes:
         if len(incomplete) < 2:
             return
         for rule in ("0", "the mean", "the median"):
-            fills = {name: self._usual_fills(name).get(rule, _mode(table[name])) for name in incomplete}
+            fills = {
+                name: self._usual_fills(name).get(rule, _mode(self._sides.real[name])) for name in incomplete
+            }
             change = (
                 f"each missing value of {listed(incomplete)} is replaced by {rule}, or by the commonest level"
             )
@@ -266,7 +268,7 @@ class _Changes:
     def _usual_fills(self, column: str) -> dict[str, Any]:
         if column in self._sides.levels:
             return {}
-        cells = self._sides.table[column]
+        cells = self._sides.real[column]
         return {"0": 0.0, "the mean": cells.mean(), "the median": cells.median()}
 
     def _numeric(self, column: str, kind: str, change: str, function: Callable[[Floats], Floats]) -> Repair:

@@ -11,6 +11,7 @@ from bridge.arrays import Bools, Floats
 from bridge.prose import counted, listed, listing
 from bridge.studies.crosscheck.explain.explanation import Explanation
 from bridge.studies.crosscheck.explain.fitted.sides import (
+    MIN_EVIDENCE,
     ROLES,
     Sides,
     from_logits,
@@ -25,6 +26,8 @@ from bridge.studies.crosscheck.explain.fitted.terms import explained_by_column
 MAX_SUSPECTS = 12
 # Fewer rows lie in a narrow range of every column, and their bounds would be their values.
 MIN_ROWS_OF_RANGE = 5
+# A region in which more rows agree lacks a condition. Some do agree, where probabilities are near 0 or 1.
+MIN_DIFFERING_INSIDE = 0.8
 _ONLY_WHERE = "That shows where the difference lives, and not what either side does there."
 
 
@@ -54,13 +57,17 @@ def suspects(sides: Sides) -> list[str]:
 
 def locate(sides: Sides, columns: Sequence[str]) -> Explanation | None:
     """The rows or the columns to which the difference is confined."""
-    region = _region(sides)
+    region = region_of(sides)
     if region and region.verified:
         return region
     return _held_columns(sides, columns) or region or _associated_column(sides)
 
 
-def _region(sides: Sides) -> Explanation | None:
+def _can_verify(sides: Sides) -> bool:
+    return len(sides.runnable) == 2 and sides.evidence >= MIN_EVIDENCE
+
+
+def region_of(sides: Sides) -> Explanation | None:
     """Up to four conditions that hold in every row that differs, and in few others."""
     inside, agreeing = np.ones(len(sides.table), dtype=bool), ~sides.differing
     conditions = list(_conditions(sides))
@@ -77,13 +84,17 @@ def _region(sides: Sides) -> Explanation | None:
         f"In every row that differs, {listing([each.words for each in chosen])}. "
         f"Of the {counted(inside.sum(), 'such row')}, {int(sides.differing.sum()):,} differ."
     ]
-    verified = len(sides.runnable) == 2 and all(_agree_outside(sides, each, chosen) for each in chosen)
+    verified = (
+        _can_verify(sides)
+        and sides.differing[inside].mean() >= MIN_DIFFERING_INSIDE
+        and all(_agree_outside(sides, each, chosen) for each in chosen)
+    )
     if verified:
         sentences.append(f"Run again with other values there, the two agree. {_ONLY_WHERE}")
     else:
         sentences.append("This describes the rows. It could not be verified as the cause.")
     causes = dict.fromkeys(f"{each.column} ({each.kind})" for each in chosen)
-    return Explanation("; ".join(causes), verified, sentences)
+    return Explanation("; ".join(causes), bool(verified), sentences)
 
 
 def _conditions(sides: Sides) -> Iterator[_Condition]:
@@ -119,7 +130,7 @@ def _agree_outside(sides: Sides, condition: _Condition, chosen: Sequence[_Condit
     contrast = np.logical_and.reduce([~condition.holds, *others])
     if not contrast.any():
         return False
-    part = sides.some_differing(200)
+    part = sides.take(np.flatnonzero(sides.differing))
     donors = sides.table[contrast].sample(len(part.table), replace=True, random_state=0, ignore_index=True)
     if condition.column in donors:
         table = with_column(part.table, condition.column, donors[condition.column])
@@ -131,7 +142,7 @@ def _agree_outside(sides: Sides, condition: _Condition, chosen: Sequence[_Condit
 
 def _held_columns(sides: Sides, columns: Sequence[str]) -> Explanation | None:
     """The fewest columns that, held at any of several values, leave a constant difference in log odds."""
-    if len(sides.runnable) < 2:
+    if not _can_verify(sides):
         return None
     part = sides.sample.mixed(30)
     groups = [group for size in (1, 2, 3) for group in combinations(columns[: 8 - size], size)]
@@ -140,19 +151,24 @@ def _held_columns(sides: Sides, columns: Sequence[str]) -> Explanation | None:
         if len(group) == len(sides.columns) or len(complete) < 2:
             continue
         held: list[Any] = complete.sample(min(6, len(complete)), random_state=0).to_dict("records")
-        original, port = (
-            part[role].answers([with_columns(part.table, each) for each in held]) for role in ROLES
-        )
-        shifts = np.nanmedian(logits(port) - logits(original), axis=1, keepdims=True)
-        # Where the held columns decide everything, any difference would be constant.
-        varies = np.nanmax(original, axis=1) - np.nanmin(original, axis=1) > sides.tolerance
-        if varies.any() and part.close(from_logits(logits(original) + shifts), port).all():
+        # Values at which no row differs could not refute it.
+        telling: list[Any] = part.table.loc[part.differing, list(group)].dropna().head(3).to_dict("records")
+        if telling and _constant_difference(part, [*held, *telling]) and _constant_difference(sides, telling):
             sentence = (
                 f"The difference depends on {listed(group)} alone. Run again with the same value there in "
                 f"all rows, the two differ by a constant in log odds. {_ONLY_WHERE}"
             )
             return Explanation(f"{', '.join(group)} (effect)", True, [sentence])
     return None
+
+
+def _constant_difference(sides: Sides, held: Sequence[dict[str, Any]]) -> bool:
+    tables = [with_columns(sides.table, each) for each in held]
+    original, port = (sides[role].answers(tables) for role in ROLES)
+    shifts = np.nanmedian(logits(port) - logits(original), axis=1, keepdims=True)
+    # Where the held columns decide everything, any difference would be constant.
+    varies = np.nanmax(original, axis=1) - np.nanmin(original, axis=1) > sides.tolerance
+    return bool(varies.any() and sides.close(from_logits(logits(original) + shifts), port).all())
 
 
 def _associated_column(sides: Sides) -> Explanation | None:

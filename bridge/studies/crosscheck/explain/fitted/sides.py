@@ -1,6 +1,6 @@
 """Two fitted sides as functions of a table, and the changes that may make them agree."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -17,6 +17,8 @@ ROLES: tuple[Role, Role] = ("original", "port")
 OTHER: dict[Role, Role] = {"original": "port", "port": "original"}
 SAMPLE_ROWS = 600
 BATCH_CELLS = 1_000_000
+# Some change or other fits fewer rows than this, whatever their cause.
+MIN_EVIDENCE = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,8 @@ class Repair:
     """A possible cause, with the change to one side that would make the two agree if it is the true one.
 
     ``inputs`` changes the table that the side gets, and ``outputs`` its scores for a table. ``parts``
-    counts the separate mistakes that it stands for.
+    counts the separate mistakes that it stands for. ``reads`` are the columns on which ``outputs`` depends.
+    ``rivals`` are the causes of other changes that make the two agree as well.
     """
 
     cause: str
@@ -58,6 +61,14 @@ class Repair:
     inputs: Callable[[pd.DataFrame], pd.DataFrame] | None = None
     outputs: Callable[[Floats, pd.DataFrame], Floats] | None = None
     parts: int = 1
+    reads: tuple[str, ...] = ()
+    rivals: tuple[str, ...] = ()
+
+    def cells(self, table: pd.DataFrame) -> Bools:
+        """The cells of the table for which it accounts."""
+        if self.inputs is None:
+            return np.broadcast_to(table.columns.isin(self.reads), table.shape)
+        return unlike_cells(table, self.inputs(table))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +81,8 @@ class Sides:
         The numeric columns that either side may use.
     levels : dict
         The levels of each other such column, the reference level first.
+    real : pandas.DataFrame
+        The user's own rows, from which a port may have taken a mean or a median.
     """
 
     table: pd.DataFrame
@@ -78,6 +91,7 @@ class Sides:
     numeric: Sequence[str]
     levels: Mapping[str, Sequence[Any]]
     tolerance: float
+    real: pd.DataFrame
 
     def __getitem__(self, role: Role) -> Side:
         return self.by_role[role]
@@ -97,6 +111,11 @@ class Sides:
     @property
     def agree(self) -> bool:
         return not self.differing.any()
+
+    @property
+    def evidence(self) -> int:
+        """The number of distinct rows that differ."""
+        return len(self.table[self.differing].drop_duplicates())
 
     @cached_property
     def answered(self) -> Bools:
@@ -160,12 +179,24 @@ class Sides:
         changed = Side(scores, predict if side.predict else None)
         return replace(self, by_role={**self.by_role, repair.role: changed})
 
-    def first_that_works(self, repairs: Iterator[Repair]) -> Repair | None:
+    def first_that_works(self, repairs: Iterable[Repair]) -> Repair | None:
         """The first repair after which every row agrees."""
         for repair in repairs:
             if self.sample.repaired(repair).agree and (self.sample is self or self.repaired(repair).agree):
                 return repair
         return None
+
+
+def unlike_cells(first: pd.DataFrame, second: pd.DataFrame, precision: float = 1e-8) -> Bools:
+    """Where two versions of a table differ by more than the relative ``precision``."""
+
+    def unlike(one: "pd.Series[Any]", other: "pd.Series[Any]") -> Bools:
+        if one.dtype.kind in "iuf" and other.dtype.kind in "iuf":
+            return ~np.isclose(one, other, rtol=precision, atol=0, equal_nan=True)
+        codes = pd.factorize(np.r_[one.to_numpy(dtype=object), other.to_numpy(dtype=object)])[0]
+        return np.asarray(codes[: len(one)] != codes[len(one) :])
+
+    return np.column_stack([unlike(first[name], second[name]) for name in first])
 
 
 def logits(scores: Floats) -> Floats:

@@ -90,6 +90,7 @@ def difference_repairs(sides: Sides, columns: Sequence[str]) -> Iterator[Repair]
         "original",
         outputs=lambda scores, table: from_logits(logits(scores) + found(table)),
         parts=len(parts),
+        reads=tuple(column for term in found.terms for column in term.columns),
     )
 
 
