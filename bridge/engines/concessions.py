@@ -29,7 +29,7 @@ _REASONS: dict[Reason, str] = {
     "titles": r"KeyError|not a column of|not columns of|not in the dataframe|unexpected feature names",
     "booleans": r"does not support data with dtype bool",
     "text": rf"could not convert string to float|non-numeric data|arrays of bytes/strings|{_WANTS_CATEGORIES}"
-    r"|Cannot cast \w+ dtype to float",
+    r"|Cannot cast \w+ dtype to float|invalid literal for int",
     "missing": r"contains? (NaN|missing values)|infs or NaNs"
     r"|(NaN|missing values?) (is |are )?not (supp|allow)",
 }

@@ -43,8 +43,9 @@ def open_run(folder: Path | str) -> Run:
 
     Examples
     --------
-    >>> open_run("runs/compare-cohort").manifest["seed"]  # doctest: +SKIP
-    1
+    ::
+
+        bridge.open_run("runs/compare-cohort").manifest["seed"]
     """
     folder = Path(os.path.expanduser(folder))  # noqa: PTH111 (Path's own methods raise for odd names.)
     if not os.path.isfile(folder / FILE_NAME):  # noqa: PTH113
