@@ -1,6 +1,6 @@
 """From a user's file to a checked ``Dataset``."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -71,17 +71,17 @@ def load_cohort(source: Source, options: DataOptions, name: str | None = None) -
     InputError
         If the table cannot be read, or raises questions. The message asks all of them.
     """
-    cohort, described = _read(source, options, name)
+    cohort, described = _read(source, options, name, fitting=True)
     stop_on(cohort.check.questions, described)
     return cohort
 
 
 def check(source: Source, options: DataOptions, name: str | None = None) -> Check:
     """As ``load_cohort``, but give only the account of the table, with its questions in ``questions``."""
-    return _read(source, options, name)[0].check
+    return _read(source, options, name, fitting=False)[0].check
 
 
-def _read(source: Source, options: DataOptions, name: str | None) -> tuple[Cohort, str]:
+def _read(source: Source, options: DataOptions, name: str | None, fitting: bool) -> tuple[Cohort, str]:
     if options.target is None:
         raise InputError("Name the outcome column with --target.")
     table = open_table(source, options, [options.target])
@@ -118,10 +118,9 @@ def _read(source: Source, options: DataOptions, name: str | None) -> tuple[Cohor
     check_inputs(inputs, profile, named.keep, findings)
 
     frame = pd.DataFrame({key: read.values for key, read in inputs.items()}, copy=False)
-    written = written_in_table(columns, inputs, grouping.codes, grouping.column)
-    dataset = Dataset(
-        name or name_of(source), frame, outcome, classes, rows, grouping.codes, roles, written=written
-    )
+    dataset = Dataset(name or name_of(source), frame, outcome, classes, rows, grouping.codes, roles)
+    if fitting:
+        dataset = replace(dataset, written=written_in_table(columns, inputs, grouping.codes, grouping.column))
     findings.notes += _small_classes(dataset)
     given = {column: role for role, column in named.roles.items()}
     given |= {str(column.name): role for role, column in roles.items()}

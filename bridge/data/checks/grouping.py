@@ -12,7 +12,7 @@ from bridge.data.checks.duplicates import exact_duplicates, linked, near_duplica
 from bridge.data.checks.kinds import Kind, WholeNumbers, evenly_spread
 from bridge.data.checks.names import Hint
 from bridge.data.checks.profile import RANKED_ROWS, Profile
-from bridge.data.checks.repeats import ALIKE, LEAST_VALUES, likeness
+from bridge.data.checks.repeats import ALIKE, LEAST_VALUES, Likeness, likeness
 from bridge.data.columns.column import Column
 from bridge.data.findings import Findings
 from bridge.prose import counted
@@ -51,7 +51,10 @@ def patient_column(
     findings.questions += [question for name in patients if (question := _filled_once(columns[name]))]
     # A unique "id" or "record" may count visits. A unique "patient" says that no patient returns.
     told_apart = any(Hint.PERSON.in_name(name) for name in patients)
-    evidence = {name: likeness(name, _codes(columns[name]), profile) for name in repeating}
+    evidence = {
+        name: Likeness() if name in patients else likeness(name, _codes(columns[name], ordered=True), profile)
+        for name in repeating
+    }
     named = [name for name in repeating if name in patients]
     # Many patients share a date. It is theirs alone, as a birth date is, only if there is no ID.
     if any(kinds[name].is_id for name in repeating):
@@ -146,24 +149,25 @@ def _same_patient(profile: Profile) -> tuple[Ints, Ints]:
     return linked(rows, codes[rows])
 
 
-def _codes(column: Column) -> Floats:
-    """A number for each row in the order of the values, or NaN. Case makes no difference."""
+def _codes(column: Column, ordered: bool = False) -> Floats:
+    """A number for each row, ``ordered`` as the values are if asked, or NaN. Case makes no difference."""
     # Beyond this, a float no longer tells whole numbers apart.
     if (
         column.plain is not None
         and np.abs(column.ordered[:: max(1, len(column.ordered) - 1)]).max(initial=0) < 2**53
     ):
         return column.plain
-    codes: Floats = column.by_row(pd.factorize(column.distinct.str.lower(), sort=True)[0], np.nan)
+    positions, cells = column.caseless
+    codes: Floats = column.by_row(cells.argsort().argsort()[positions] if ordered else positions, np.nan)
     return codes
 
 
 def _stems(column: Column) -> Column | None:
     """IDs such as P012_V3 or 012-OD, which never repeat, without their few endings."""
-    if column.plain is not None or column.stores_numbers or not column.starts_with(f".+{_ENDING}"):
+    if column.plain is not None or column.stores_numbers or column.counts.max() > 1:
         return None
-    endings = column.sample.distinct.str.extract(f"({_ENDING})")[0]
-    if column.counts.max() > 1 or endings.isna().any() or endings.nunique() > MOST_VISITS:
+    endings = column.sample.distinct.str.extract(f".({_ENDING})")[0]
+    if endings.isna().any() or endings.nunique() > MOST_VISITS:
         return None
     stems = pc.replace_substring_regex(column.raw, _ENDING, "")
     return _Stems(column.table, column.name, stems, column.places)
@@ -179,8 +183,8 @@ def _rows_per_value(column: Column, kind: Kind) -> float:
     if whole and whole.distinct[-1] < 2**53:
         values, rows = len(whole.distinct), whole.counts.sum()
     else:
-        values, rows = column.distinct.str.lower().nunique(), column.counts.sum()
-    return 0 if kind is Kind.CATEGORIES and values < LEAST_VALUES else float(rows / values)
+        values, rows = len(column.caseless[1]), column.counts.sum()
+    return 0 if kind.is_input and values < max(LEAST_VALUES, rows / 2000) else float(rows / values)
 
 
 def _like_labels(whole: WholeNumbers) -> bool:

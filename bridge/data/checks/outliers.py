@@ -50,6 +50,9 @@ def check_units(name: str, ordered: Floats, findings: Findings) -> None:
     if len(positive) < 20 or ordered[0] < 0:
         return
     inner = positive[least - 1 : len(positive) - least + 1]
+    # Two clusters leave a step of this size between some two of a few evenly spaced values too.
+    if np.diff(np.log(np.append(inner[:: len(inner) // 100 + 1], inner[-1]))).max() < 0.4:
+        return
     cut = least + int(np.argmax(inner[1:] / inner[:-1]))
     if (gap := np.log(positive[cut] / positive[cut - 1])) < 0.4:
         return

@@ -76,6 +76,9 @@ def _decimals(values: Floats) -> Ints:
 
 def _on_lines(profile: Profile, members: dict[int, Ints], tested: Bools) -> Iterator[tuple[int, str]]:
     """An interpolated row lies on the straight line between two others, even once it is rounded."""
+    # A sample of a larger class would seldom hold both ends of a line.
+    if min(map(len, members.values())) > 2 * RANKED_ROWS:
+        return
     fine = {
         name: known
         for name, known in profile.sorted_samples.items()

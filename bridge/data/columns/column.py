@@ -44,6 +44,7 @@ class Column:
     levels: Collection[str] | None = None
     # No cached_property: before Python 3.12 it holds one lock for all columns, and threads parse them.
     _parsed: list[tuple[Floats | None, Floats]] = field(default_factory=list, init=False, repr=False)
+    _cells: list[tuple[pd.Series, Ints]] = field(default_factory=list, init=False, repr=False)
 
     def take(self, rows: Ints) -> "Column":
         """The column at these rows, which are in order."""
@@ -90,22 +91,30 @@ class Column:
         return self._parsed[0]
 
     def _cast(self) -> Floats | None:
-        # A cast that fails is slow, so the first rows are tried alone.
-        for cells in (self.raw[:200], self.raw):
-            if not self.stores_numbers:
-                absent = pc.is_in(cells, pa.array(MISSING + self.missing, cells.type))
-                cells = pc.if_else(absent, None, cells) if pc.any(absent).as_py() else cells
-            try:
-                values = np.asarray(cells.cast(pa.float64(), safe=False))
-            except pa.ArrowInvalid:
-                return None
+        # A cast that fails is slow, so the first rows are tried alone. If they are complete, all may be.
+        if _as_floats(head := self.raw[:200]) is None:
+            values = (
+                None if _as_floats(self._unmarked(head)) is None else _as_floats(self._unmarked(self.raw))
+            )
+        elif (values := _as_floats(self.raw)) is None:
+            values = _as_floats(self._unmarked(self.raw))
+        if values is None:
+            return None
         if np.isinf(values).any():
             return None
         values = values + 0.0  # Minus zero becomes zero.
         return np.where(np.isin(values, self.missing_numbers), np.nan, values) if self.missing else values
 
-    @cached_property
+    def _unmarked(self, cells: pa.ChunkedArray) -> pa.ChunkedArray:
+        return pc.if_else(pc.is_in(cells, pa.array(MISSING + self.missing, cells.type)), None, cells)
+
+    @property
     def _encoded(self) -> tuple[pd.Series, Ints]:
+        if not self._cells:
+            self._cells.append(self._encode())
+        return self._cells[0]
+
+    def _encode(self) -> tuple[pd.Series, Ints]:
         encoded = self.raw.dictionary_encode().combine_chunks()
         if self.stores_numbers:
             cells = pd.Series([cell_text(cell) for cell in encoded.dictionary.to_pylist()], dtype="str")
@@ -123,7 +132,7 @@ class Column:
             readings = read_numbers(cells)
             as_number = np.where(np.isnan(readings.point), readings.comma, readings.point)
             absent |= cells.str.lower().isin(declared) | np.isin(as_number, self.missing_numbers)
-        positions, distinct = pd.factorize(cells.mask(absent))
+        positions, distinct = pd.factorize(cells.mask(absent) if absent.any() else cells)
         return pd.Series(distinct), np.append(positions, -1)[np.asarray(encoded.indices.fill_null(-1))]
 
     def _own_levels(self, cells: pd.Series) -> Collection[str]:
@@ -140,6 +149,11 @@ class Column:
     def codes(self) -> Ints:
         """Each row's position in ``distinct``, or -1 where it is missing."""
         return self._encoded[1]
+
+    @cached_property
+    def caseless(self) -> tuple[Ints, pd.Index]:
+        """Each distinct cell's position among the lower-case ones, and those."""
+        return pd.factorize(self.distinct.str.lower())
 
     @cached_property
     def counts(self) -> Ints:
@@ -235,6 +249,13 @@ class Column:
         return f"The column {self.name!r}"
 
 
+def _as_floats(cells: pa.ChunkedArray) -> Floats | None:
+    try:
+        return np.asarray(cells.cast(pa.float64(), safe=False))
+    except pa.ArrowInvalid:
+        return None
+
+
 def known_in_order(values: Floats) -> Floats:
     """The values other than NaN, sorted."""
     ordered = np.sort(values)
@@ -254,9 +275,9 @@ def columns_of(table: Table, options: DataOptions) -> dict[str, Column]:
 
 
 def parse_in_parallel(columns: Sequence[Column]) -> None:
-    """Fill each column's ``plain``. Arrow's casts let other threads run."""
+    """Fill each column's ``plain``, or else its ``codes``. Arrow lets other threads run."""
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        list(pool.map(lambda column: column.plain, columns))
+        list(pool.map(lambda column: column.plain is not None or column.codes, columns))
 
 
 def _refusals(table: Table, name: str) -> list[str]:
