@@ -94,7 +94,11 @@ def grouped_by(column: Column, findings: Findings, consequence: str) -> Grouping
         findings.notes.append(
             f"{column.name!r} is empty in {counted(blank.sum(), 'row')}; each is a group of its own."
         )
-    return Grouping.of(codes, column.name)
+    return (
+        Grouping.of(codes, column.name)
+        if blank.any() or codes.max() + 1 == len(codes)
+        else Grouping(codes, column.name)
+    )
 
 
 def with_duplicates(grouping: Grouping, profile: Profile, findings: Findings, join: bool) -> Grouping:

@@ -259,7 +259,7 @@ def _kind_of_text(column: Column) -> Kind:
             return Kind.ID
     # P001, P002 and so on, repeated over visits. Codes such as ICD's differ in their letters.
     serial = cells.str.fullmatch(r"\D+\d+").all() and cells.str.rstrip("0123456789").nunique() == 1
-    if len(cells) > max(20, column.counts.sum() / 30) and (
+    if len(column.distinct) > max(20, column.counts.sum() / 30) and (
         serial or cells.str.fullmatch(r"[0-9a-fA-F-]{12,}").all()
     ):
         return Kind.ID

@@ -21,7 +21,7 @@ from bridge.data.named import NamedColumns, split_assignment
 from bridge.data.options import DataOptions
 
 # How a column is written shows in this many rows.
-SAMPLE_ROWS = 20_000
+SAMPLE_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,8 @@ class Column:
     @cached_property
     def sample(self) -> "Column":
         """Rows from all over a long column."""
-        return self.take(np.arange(0, len(self.places), len(self.places) // SAMPLE_ROWS + 1))
+        rows = len(self.places)
+        return self if rows <= 4 * SAMPLE_ROWS else self.take(np.arange(0, rows, rows // SAMPLE_ROWS))
 
     @property
     def stores_numbers(self) -> bool:
@@ -116,12 +117,12 @@ class Column:
 
     def _encode(self) -> tuple[pd.Series, Ints]:
         encoded = self.raw.dictionary_encode().combine_chunks()
-        if self.stores_numbers:
+        if respelt := self.stores_numbers:
             cells = pd.Series([cell_text(cell) for cell in encoded.dictionary.to_pylist()], dtype="str")
         else:
             cells = pd.Series(encoded.dictionary, dtype="str")
             untidy = cells.str.contains(r"[^ -~]|^ | $|  ")
-            if untidy.any():
+            if respelt := bool(untidy.any()):
                 cells[untidy] = cells[untidy].map(tidy)
         absent = cells.isin(MISSING + DASHES)
         if absent.any():
@@ -132,8 +133,11 @@ class Column:
             readings = read_numbers(cells)
             as_number = np.where(np.isnan(readings.point), readings.comma, readings.point)
             absent |= cells.str.lower().isin(declared) | np.isin(as_number, self.missing_numbers)
-        positions, distinct = pd.factorize(cells.mask(absent) if absent.any() else cells)
-        return pd.Series(distinct), np.append(positions, -1)[np.asarray(encoded.indices.fill_null(-1))]
+        codes = np.asarray(encoded.indices.fill_null(-1), dtype=int)
+        if not (respelt or absent.any()):
+            return cells, codes
+        positions, distinct = pd.factorize(cells.mask(absent))
+        return pd.Series(distinct), np.append(positions, -1)[codes]
 
     def _own_levels(self, cells: pd.Series) -> Collection[str]:
         if self.name in self.table.declared_levels:

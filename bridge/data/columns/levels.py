@@ -69,7 +69,8 @@ def match_levels(cells: Sequence[str], levels: Sequence[str], aliases: Mapping[s
 
 def as_categories(column: Column, levels: Sequence[str], positions: Ints) -> pd.Categorical:
     """The column as categories, given the level of each distinct cell."""
-    return pd.Categorical.from_codes(column.by_row(positions, -1), pd.Index(list(levels), dtype="str"))
+    codes = column.by_row(positions.astype(np.int16), np.int16(-1))
+    return pd.Categorical.from_codes(codes, pd.Index(list(levels), dtype="str"), validate=False)
 
 
 def _number(key: str) -> float | None:
