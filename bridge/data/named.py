@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import combinations
 
 from bridge.data.files.table import Table
 from bridge.data.options import ROLE_OPTIONS, DataOptions
@@ -48,7 +47,7 @@ class NamedColumns:
             raise InputError("--folds-from and --holdout both say how to split the rows. Give one of them.")
         by_option = {name: frozenset([column]) for name, column in single.items()} | lists
         clashes = [("target", other) for other in (*single, "drop") if other != "target"]
-        for first, second in (*clashes, *combinations(("drop", "keep"), 2)):
+        for first, second in (*clashes, ("drop", "keep")):
             if both := by_option.get(first, frozenset()) & by_option[second]:
                 raise InputError(
                     f"{listed(both)} is named in both {_flag(first)} and {_flag(second)}. Take it out of one."

@@ -47,6 +47,9 @@ def patient_column(
     columns, kinds = {**columns, **stems}, {**kinds, **dict.fromkeys(stems, Kind.MANY)}
     visits = {name: _rows_per_value(columns[name], kind) for name, kind in kinds.items()}
     repeating = [name for name in kinds if visits[name] > 1]
+    # Many patients share a date. It is theirs alone, as a birth date is, only if there is no ID.
+    if any(kinds[name].is_id for name in repeating):
+        repeating = [name for name in repeating if kinds[name] is not Kind.DATE]
     patients = [name for name, kind in kinds.items() if kind is Kind.PATIENT_ID]
     findings.questions += [question for name in patients if (question := _filled_once(columns[name]))]
     # A unique "id" or "record" may count visits. A unique "patient" says that no patient returns.
@@ -56,9 +59,6 @@ def patient_column(
         for name in repeating
     }
     named = [name for name in repeating if name in patients]
-    # Many patients share a date. It is theirs alone, as a birth date is, only if there is no ID.
-    if any(kinds[name].is_id for name in repeating):
-        repeating = [name for name in repeating if kinds[name] is not Kind.DATE]
     few = [name for name in repeating if visits[name] <= MOST_VISITS]
     alike = [name for name in repeating if evidence[name].ratio < ALIKE]
     # Of nested IDs the widest is the patient's: a stay's lies within it.
@@ -203,7 +203,7 @@ def _like_labels(whole: WholeNumbers) -> bool:
 
 def _filled_once(column: Column) -> str | None:
     """Spreadsheets often name a patient once, and leave the cell empty for the visits below."""
-    blank = column.codes < 0 if column.plain is None else np.isnan(column.plain)
+    blank = ~column.filled
     if blank.mean() <= 0.1 or column.counts.max(initial=0) != 1:
         return None
     return (

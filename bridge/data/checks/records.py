@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from bridge.arrays import Bools, Ints
-from bridge.data.checks.kinds import Kind, kind_of
+from bridge.data.checks.kinds import kind_of
 from bridge.data.columns.column import Column, parse_in_parallel
 from bridge.data.findings import Findings, option
 from bridge.data.named import NamedColumns
@@ -28,7 +28,7 @@ def join_records(
         return joined, None
     parse_in_parallel(list(columns.values()))
     unused = {named.roles["outcome"], *named.drop}
-    filled = {name: _filled(column) for name, column in columns.items() if name not in unused}
+    filled = {name: column.filled for name, column in columns.items() if name not in unused}
     candidates = [name for name in filled if filled[name][~scored].any() and not name.startswith("redcap_")]
     # Only a column that is often empty beside the outcome can lie mostly elsewhere.
     sparse = [
@@ -85,17 +85,13 @@ def _lies_elsewhere(filled: Bools, records: Ints, scored: Bools) -> bool:
     return bool(np.isin(np.setdiff1d(there, here), records[scored]).sum() > len(here))
 
 
-def _filled(column: Column) -> Bools:
-    return column.codes >= 0 if column.plain is None else ~np.isnan(column.plain)
-
-
 def _record_id(columns: Mapping[str, Column], scored: Bools) -> str | None:
     """An ID that rows with an outcome share with rows that have none. REDCap puts it first."""
     if any(name.startswith("redcap_") for name in columns):
         return next(iter(columns))
     rows = np.flatnonzero(scored)
     for name, column in columns.items():
-        if kind_of(column.take(rows)) in (Kind.PATIENT_ID, Kind.ID):
+        if kind_of(column.take(rows)).is_id:
             codes = column.codes
             if np.isin(codes[~scored], codes[scored & (codes >= 0)]).mean() > 0.5:
                 return name

@@ -154,6 +154,11 @@ class Column:
         """Each row's position in ``distinct``, or -1 where it is missing."""
         return self._encoded[1]
 
+    @property
+    def filled(self) -> Bools:
+        """Which rows have a value."""
+        return self.codes >= 0 if self.plain is None else ~np.isnan(self.plain)
+
     @cached_property
     def caseless(self) -> tuple[Ints, pd.Index]:
         """Each distinct cell's position among the lower-case ones, and those."""
